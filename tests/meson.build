@@ -1,0 +1,11 @@
+cmocka_dep = dependency('cmocka', required: get_option('tests'))
+if not cmocka_dep.found()
+  subdir_done()
+endif
+
+subdir('runtime')
+subdir('compiler')
+subdir('language')
+subdir('cuda')
+subdir('vector')
+subdir('project')
