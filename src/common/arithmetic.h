@@ -1,7 +1,7 @@
 #ifndef ACCEL_ARITHMETIC_H
 #define ACCEL_ARITHMETIC_H
 
-#include <stdint.h>
+#include "common/util.h"
 
 static inline uint64_t smaller(uint64_t a, uint64_t b)
 {
@@ -16,11 +16,6 @@ static inline uint64_t larger(uint64_t a, uint64_t b)
 static inline uint64_t divide_up(uint64_t value, uint64_t divisor)
 {
     return value / divisor + (value % divisor != 0);
-}
-
-static inline uint64_t round_up(uint64_t value, uint64_t multiple)
-{
-    return divide_up(value, multiple) * multiple;
 }
 
 #endif
