@@ -99,6 +99,7 @@ static const struct field kernel_fields[] = {
     PLAIN(kernel_info, observes_groups),
     PLAIN(kernel_info, path),
     STRING(kernel_info, path_reason),
+    STRING(kernel_info, refusal),
     ARRAY(kernel_info, notes, note_count, note_fields),
     {0},
 };

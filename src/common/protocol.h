@@ -109,6 +109,7 @@ struct kernel_info {
     uint32_t observes_groups;
     uint32_t path;           /* enum kernel_path */
     const char *path_reason; /* why the vector path was not taken */
+    const char *refusal;     /* if set, why the target cannot run this kernel, which has no code */
     struct source_note *notes;
     size_t note_count;
 };
@@ -132,6 +133,7 @@ enum compile_status {
     COMPILE_ERROR,       /* in the source */
     COMPILE_BAD_OPTIONS, /* in the build options */
     COMPILE_UNSUPPORTED, /* valid source that uses a feature which the target lacks */
+    COMPILE_NEEDS_NVRTC, /* CUDA source that needs headers which only the toolkit has */
     COMPILE_INTERNAL,    /* a fault of the compiler or its installation */
 };
 
