@@ -1,0 +1,17 @@
+if get_option('examples').disabled()
+  subdir_done()
+endif
+
+# The drivers that yardstick.py loads.
+if is_variable('accel_dep')
+  shared_module('driver_accel', 'drivers/driver_accel.c', name_prefix: '', dependencies: accel_dep)
+endif
+bench_opencl_dep = dependency('OpenCL', required: get_option('opencl'))
+if bench_opencl_dep.found()
+  shared_module(
+    'driver_opencl',
+    'drivers/driver_opencl.c',
+    name_prefix: '',
+    dependencies: bench_opencl_dep,
+  )
+endif
