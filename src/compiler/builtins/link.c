@@ -1,0 +1,172 @@
+/* Links the libraries of built-ins, each only if the module still lacks something that it has. */
+#include "compiler/builtins/builtins.h"
+
+#include "compiler/builtins/constant_string.h"
+#include "compiler/builtins/generate.h"
+#include "compiler/builtins/sleef.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+/* The first function whose name has `prefix` and that is used but not defined; NULL if none is. */
+static LLVMValueRef find_missing(const struct unit *unit, const char *prefix)
+{
+    FOR_EACH_FUNCTION(function, unit->module)
+    if (LLVMIsDeclaration(function) && LLVMGetFirstUse(function) &&
+        ir_name_starts(function, prefix))
+        return function;
+    return NULL;
+}
+
+static bool link_if_missing(struct unit *unit, const char *prefix, const char *path)
+{
+    return !find_missing(unit, prefix) || unit_link_bitcode(unit, path);
+}
+
+static void rename_function(LLVMValueRef function, const char *name)
+{
+    LLVMSetValueName2(function, name, strlen(name));
+}
+
+static bool refuse_images(struct unit *unit)
+{
+    FOR_EACH_FUNCTION(function, unit->module)
+    {
+        const char *name = ir_name(function);
+        if (!strstr(name, "ocl_image") && strcmp(name, "__translate_sampler_initializer") != 0)
+            continue;
+        struct value_list calls = ir_calls_of(unit, function);
+        if (calls.count > 0)
+            return unit_fail(unit, COMPILE_UNSUPPORTED, calls.items[0],
+                             "images and samplers are not supported");
+    }
+    return true;
+}
+
+/* A three-element vector is copied as if it had four, and libclc has only that form. */
+static void widen_async_copies(struct unit *unit)
+{
+    FOR_EACH_FUNCTION(function, unit->module)
+    {
+        if (!LLVMIsDeclaration(function) || !strstr(ir_name(function), "async_work_group"))
+            continue;
+        char *name = arena_format(&unit->arena, "%s", ir_name(function));
+        char *width = strstr(name, "Dv3_");
+        if (!width)
+            continue;
+        width[strlen("Dv")] = '4';
+        LLVMReplaceAllUsesWith(function,
+                               ir_declare(unit, name, LLVMGlobalGetValueType(function), false));
+    }
+}
+
+static bool link_opencl(struct unit *unit)
+{
+    if (!refuse_images(unit))
+        return false;
+    widen_async_copies(unit);
+    generate_builtins(unit);
+    return link_if_missing(unit, "_Z", unit_data_path(unit, "device/opencl.bc")) &&
+           link_if_missing(unit, "_Z", LIBCLC_PATH);
+}
+
+static bool link_own_math(struct unit *unit, bool has_fma)
+{
+    if (!unit_link_bitcode(unit, unit_data_path(unit, "device/math.bc")))
+        return false;
+    struct value_list calls =
+        ir_calls_of(unit, LLVMGetNamedFunction(unit->module, "__accel_has_fma"));
+    for (size_t i = 0; i < calls.count; i++)
+        ir_replace(calls.items[i], ir_integer(LLVMTypeOf(calls.items[i]), has_fma));
+    return true;
+}
+
+/* Declares libclc's `name` with one or two parameters of `real`, moving ours out of its way. */
+static LLVMValueRef declare_from_libclc(struct unit *unit, const char *name, LLVMTypeRef real,
+                                        unsigned count)
+{
+    const char *codes = LLVMGetTypeKind(real) == LLVMFloatTypeKind ? "ff" : "dd";
+    name = arena_format(&unit->arena, "_Z%zu%s%.*s", strlen(name), name, (int)count, codes);
+    LLVMValueRef ours = LLVMGetNamedFunction(unit->module, name);
+    if (ours && !LLVMIsDeclaration(ours))
+        rename_function(ours, arena_format(&unit->arena, "%s_accel", name));
+    return ir_declare(unit, name, LLVMFunctionType(real, (LLVMTypeRef[]){real, real}, count, false),
+                      false);
+}
+
+/* A GPU without the toolkit runs the CPU's math, with libclc in the place of SLEEF and of frem,
+ * which is not exact there. */
+static bool link_math_without_libdevice(struct unit *unit)
+{
+    if (!link_own_math(unit, true))
+        return false;
+    FOR_EACH_FUNCTION(function, unit->module)
+    {
+        struct sleef_name name;
+        if (sleef_parse(unit, function, &name)) {
+            LLVMTypeRef real = LLVMTypeOf(LLVMGetParam(function, 0));
+            LLVMReplaceAllUsesWith(function, declare_from_libclc(unit, name.function, real,
+                                                                 LLVMCountParams(function)));
+        }
+        FOR_EACH_INSTRUCTION(instruction, function)
+        {
+            if (ir_opcode(instruction) != LLVMFRem)
+                continue;
+            LLVMValueRef exact = declare_from_libclc(unit, "fmod", LLVMTypeOf(instruction), 2);
+            LLVMValueRef operands[] = {LLVMGetOperand(instruction, 0),
+                                       LLVMGetOperand(instruction, 1)};
+            ir_before(unit, instruction);
+            ir_replace(instruction, ir_call(unit, exact, operands, 2));
+        }
+    }
+    return link_if_missing(unit, "_Z", LIBCLC_PATH);
+}
+
+/* libdevice asks what it is being compiled for. */
+static void answer_reflection(struct unit *unit, const char *function)
+{
+    struct value_list calls = ir_calls_of(unit, LLVMGetNamedFunction(unit->module, function));
+    for (size_t i = 0; i < calls.count; i++) {
+        const char *question = constant_string(unit, LLVMGetOperand(calls.items[i], 0));
+        if (!question)
+            continue;
+        uint32_t answer = 0;
+        if (strcmp(question, "__CUDA_ARCH") == 0)
+            answer = unit->target.sm * 10;
+        else if (strcmp(question, "__CUDA_FTZ") == 0)
+            answer = unit->options.flush_denormals;
+        else if (strcmp(question, "__CUDA_PREC_SQRT") == 0 ||
+                 strcmp(question, "__CUDA_PREC_DIV") == 0)
+            answer = unit->options.rounded_divide_sqrt;
+        ir_replace(calls.items[i], ir_int32(unit, answer));
+    }
+}
+
+static bool link_gpu_math(struct unit *unit)
+{
+    const char *toolkit = getenv("CUDA_PATH");
+    const char *libdevice = arena_format(&unit->arena, "%s/nvvm/libdevice/libdevice.10.bc",
+                                         toolkit ? toolkit : "/usr/local/cuda");
+    if (access(libdevice, R_OK) != 0)
+        return link_math_without_libdevice(unit);
+    if (!unit_link_bitcode(unit, libdevice))
+        return false;
+    answer_reflection(unit, "__nvvm_reflect");
+    answer_reflection(unit, "llvm.nvvm.reflect");
+    return true;
+}
+
+bool pass_link_builtins(struct unit *unit)
+{
+    if (unit->language == LANGUAGE_OPENCL && !link_opencl(unit))
+        return false;
+    if (!find_missing(unit, "__nv_"))
+        return true;
+    if (unit->target.kind == TARGET_PTX)
+        return link_gpu_math(unit);
+    if (!link_own_math(unit, unit->cpu.has_fma))
+        return false;
+    sleef_choose_family(unit);
+    return true;
+}
