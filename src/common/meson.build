@@ -5,6 +5,7 @@ common_library = static_library(
   'accel-common',
   'protocol.c',
   'sections.c',
+  'suspects.c',
   include_directories: source_include,
   dependencies: xxhash_dep,
   gnu_symbol_visibility: 'hidden',
