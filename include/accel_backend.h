@@ -109,6 +109,9 @@ typedef struct accel_backend_target {
     bool reference;       /**< Use the reference path only. */
     /** Whatever else cached code depends on, such as the CPU's features or the driver's version. */
     const char *identity;
+    /** If not zero, a launch whose work-items and buffer bytes add up to this many is specialized
+     * at once: for a device that does not compete with the compiler for the host's cores. */
+    size_t hot_launch_size;
 } accel_backend_target;
 
 /** What libaccel's compiler made. It lives until the module is unloaded. */
@@ -116,10 +119,10 @@ typedef struct accel_backend_image {
     const void *code; /**< PTX is followed by a NUL. */
     size_t size;
     const char *path; /**< A file that holds `code`, or NULL. */
-    void *
-        general_module; /**< For a variant: the program's first module, which owns the variables. */
-    const void *variables; /**< Their first contents, where they are kept outside the code. */
-    size_t variable_bytes;
+    /** For a variant or a template's instance: the module whose variables it shares. It is
+     * unloaded later. A variant may be loaded on any thread. */
+    void *general_module;
+    size_t variable_bytes; /**< Where the variables are kept outside the code. */
 } accel_backend_image;
 
 /** For a device that runs code from libaccel's compiler. The core caches and specializes it. */
@@ -129,7 +132,7 @@ typedef struct accel_backend_loader {
     void (*unload)(void *module);
     /** Sets kernel->function, valid until `unload`. May correct the limits and `local_base`. */
     accel_status (*function)(void *module, const char *symbol, accel_backend_kernel *kernel);
-    /** Optional. `offset` is the variable's place in image->variables. */
+    /** Optional. `offset` is the variable's place among image->variable_bytes. */
     accel_status (*variable)(void *module, const char *symbol, size_t offset, size_t size,
                              accel_backend_memory *out);
     /** Optional: roughly how long the device has spent in `function`, to judge specializing by. */

@@ -1,0 +1,34 @@
+# A library first, so that the tests can reach its parts.
+cpu_library = static_library(
+  'accel-cpu',
+  'backend.c',
+  'context.c',
+  'history.c',
+  'host.c',
+  'job.c',
+  'launch.c',
+  'memory.c',
+  'module.c',
+  'pool.c',
+  'print.c',
+  'queue.c',
+  'reduction.c',
+  'shape.c',
+  'stream.c',
+  'transfer.c',
+  c_args: '-DPROJECT_VERSION="@0@"'.format(meson.project_version()),
+  include_directories: public_include,
+  dependencies: [common_dep, threads_dep, math_dep],
+  gnu_symbol_visibility: 'hidden',
+  pic: true,
+)
+
+# Never unloaded, because a thread that has run kernels frees its workspace when it ends.
+backend_cpu = shared_module(
+  'backend_cpu',
+  name_prefix: '',
+  link_whole: cpu_library,
+  link_args: '-Wl,-z,nodelete',
+  install: true,
+  install_dir: private_dir,
+)

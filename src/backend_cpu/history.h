@@ -1,0 +1,48 @@
+/* What a kernel's earlier launches say about how to run the next. */
+#ifndef ACCEL_CPU_HISTORY_H
+#define ACCEL_CPU_HISTORY_H
+
+#include "common/race.h"
+
+#include <pthread.h>
+#include <stdatomic.h>
+
+enum {
+    /* Launches are compared only with others within a factor of 4 in work-items. A kernel that is
+     * used at several sizes, as on the levels of a multigrid, learns about each. */
+    SIZE_CLASSES = 16,
+    /* Sharing out less work than this costs more than it saves. */
+    ALONE_NS = 2500,
+};
+
+struct history {
+    pthread_mutex_t lock;
+    _Atomic uint64_t total_ns;
+    struct size_class {
+        struct race race;
+        double item_ns;
+        unsigned launches_to_share; /* before it may be tried alone again */
+    } classes[SIZE_CLASSES];
+    atomic_uint brief_classes; /* a bit for each; away from the above, which change each launch */
+};
+
+struct advice {
+    unsigned candidate;
+    bool alone;     /* one thread is likely to be the fastest */
+    double item_ns; /* one core's time for a work-item; zero if unknown */
+};
+
+struct outcome {
+    uint64_t ns;
+    /* The share of the thread that led the launch, without the time spent waking or waiting. */
+    uint64_t lead_ns, lead_items;
+};
+
+bool history_expects_brief(const struct history *history, uint64_t items);
+
+struct advice history_advise(struct history *history, unsigned candidate_count, uint64_t items);
+
+void history_record(struct history *history, unsigned candidate_count, uint64_t items,
+                    const struct advice *followed, const struct outcome *outcome);
+
+#endif

@@ -1,0 +1,27 @@
+/* Finds the fastest of a kernel's candidates by giving each some of its real launches. */
+#ifndef ACCEL_COMMON_RACE_H
+#define ACCEL_COMMON_RACE_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+enum { RACE_MAX_CANDIDATES = 16 };
+
+/* Starts zeroed. The caller keeps other threads away. */
+struct race {
+    double best[RACE_MAX_CANDIDATES]; /* nanoseconds for each work-item */
+    uint8_t trials[RACE_MAX_CANDIDATES];
+    uint32_t dropped; /* a bit for each candidate */
+    uint8_t winner;
+    uint8_t reruns;
+    bool warm, decided;
+    uint64_t spent_ns; /* in the race, or since it was decided */
+    uint64_t rerun_ns;
+};
+
+unsigned race_pick(const struct race *race, unsigned candidate_count);
+
+void race_record(struct race *race, unsigned candidate_count, unsigned candidate, uint64_t items,
+                 uint64_t ns);
+
+#endif
