@@ -1,0 +1,12 @@
+/* A program's binary: the compiler's reply, with a record of the device that it is for. */
+#ifndef ACCEL_CORE_COMPILED_BINARY_H
+#define ACCEL_CORE_COMPILED_BINARY_H
+
+#include "compiled_module.h"
+
+accel_status binary_write(const struct compiled_module *module, struct section_writer *out);
+
+accel_status binary_read(struct bytes binary, const struct destination *destination,
+                         struct compilation *out);
+
+#endif
