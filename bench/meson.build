@@ -15,3 +15,23 @@ if bench_opencl_dep.found()
     dependencies: bench_opencl_dep,
   )
 endif
+
+overhead_main = files('overhead/main.c')
+if is_variable('accel_dep')
+  executable(
+    'overhead_accel',
+    overhead_main,
+    'overhead/on_accel.c',
+    include_directories: source_include,
+    dependencies: accel_dep,
+  )
+endif
+if bench_opencl_dep.found()
+  executable(
+    'overhead_opencl',
+    overhead_main,
+    'overhead/on_opencl.c',
+    include_directories: source_include,
+    dependencies: bench_opencl_dep,
+  )
+endif
