@@ -62,6 +62,7 @@ class Size:
     def __init__(self, name: str, scale: int = 1) -> None:
         self.name = name
         self.scale = scale
+        self.counted = False
         self.rng = np.random.default_rng(1)
 
     def pick(self, small: T, large: T, gpu: T) -> T:
@@ -69,6 +70,7 @@ class Size:
 
     def count(self, small: int, large: int, gpu: int) -> int:
         """A number that the case's work and memory are proportional to, so it can be scaled."""
+        self.counted = True
         return self.pick(small, large, gpu) * self.scale
 
     def floats(self, shape: Shape, low: float = 0, high: float = 1) -> Array:
@@ -114,6 +116,13 @@ def jobs_of(sets: Sequence[str], size: str, only: Sequence[str] | None = None) -
     """The cases of those sets, or those of them that `only` names."""
     every = [Job(name, kernel, size) for name in sets for kernel in cases_of(name)]
     return [job for job in every if only is None or job.kernel in only]
+
+
+def is_scalable(job: Job) -> bool:
+    """Whether the case takes its size from Size.count()."""
+    size = Size("small")
+    cases_of(job.set)[job.kernel](size)
+    return size.counted
 
 
 def starts(lengths: Array) -> Array:

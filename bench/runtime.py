@@ -41,10 +41,13 @@ class Method:
     timeout: float = 120
 
 
-def vendors_folder(setup: Setup, folder: Path) -> str:
+def icd_library(icd: str) -> str:
+    return Path(icd).read_text().strip() if icd.endswith(".icd") else icd
+
+
+def vendors_folder(icd: str, folder: Path) -> str:
     """A value for OCL_ICD_VENDORS: every loader accepts a folder, and only some a single file."""
-    icd = Path(setup.device).read_text() if setup.device.endswith(".icd") else setup.device
-    (folder / "runtime.icd").write_text(icd.strip() + "\n")
+    (folder / "runtime.icd").write_text(icd_library(icd) + "\n")
     return f"{folder}/"
 
 
@@ -60,8 +63,9 @@ def serve(pipe: Connection, setup: Setup, method: Method) -> None:
         try:
             if driver is None:
                 with tempfile.TemporaryDirectory() as folder:
-                    is_peer = setup.kind == "opencl"
-                    device = vendors_folder(setup, Path(folder)) if is_peer else setup.device
+                    device = setup.device
+                    if setup.kind == "opencl":
+                        device = vendors_folder(device, Path(folder))
                     driver = Driver(library, device)
             result = measure(driver, job, reference, method.seconds)
         except (DriverError, OSError) as error:

@@ -36,8 +36,8 @@ def failures(table: Table) -> list[str]:
     ]
 
 
-def format_row(name: str, cells: Sequence[str], last: str) -> str:
-    return f"{name:<20}" + "".join(f"{cell:>22}" for cell in cells) + f"{last:>8}"
+def format_row(name: str, cells: Sequence[str], last: str = "", name_width: int = 20) -> str:
+    return f"{name:<{name_width}}" + "".join(f"{cell:>22}" for cell in cells) + f"{last:>8}"
 
 
 def format_results(name: str, results: Sequence[Result]) -> str:
