@@ -99,10 +99,12 @@ class Job:
     kernel: str
     size: str
     scale: int = 1
+    suffix: str = ".cl"  # ".cu" for the kernel's CUDA twin
 
     @property
     def source(self) -> Path:
-        return Path(__file__).resolve().parent / "sets" / self.set / "kernels" / f"{self.kernel}.cl"
+        folder = Path(__file__).resolve().parent / "sets" / self.set / "kernels"
+        return folder / f"{self.kernel}{self.suffix}"
 
     def make(self) -> Case:
         return cases_of(self.set)[self.kernel](Size(self.size, self.scale))

@@ -6,7 +6,7 @@ import os
 import sys
 import tempfile
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from multiprocessing.connection import Connection
 from multiprocessing.process import BaseProcess
 from pathlib import Path
@@ -24,6 +24,7 @@ class Setup:
     label: str
     environment: Mapping[str, str] = field(default_factory=dict)
     cpus: frozenset[int] | None = None
+    suffix: str = ".cl"  # of the sources that it is given
 
     @property
     def kind(self) -> str:
@@ -67,7 +68,7 @@ def serve(pipe: Connection, setup: Setup, method: Method) -> None:
                     if setup.kind == "opencl":
                         device = vendors_folder(device, Path(folder))
                     driver = Driver(library, device)
-            result = measure(driver, job, reference, method.seconds)
+            result = measure(driver, replace(job, suffix=setup.suffix), reference, method.seconds)
         except (DriverError, OSError) as error:
             result = Result("error", str(error))
         pipe.send(result)

@@ -3,6 +3,8 @@
 
 #include <accel.h>
 #include <stdint.h>
+#include <stdlib.h>
+#include <string.h>
 
 static accel_device *device;
 static accel_program *program;
@@ -11,6 +13,9 @@ static accel_buffer *buffers[DRIVER_MAX_ARGS];
 static size_t buffer_bytes[DRIVER_MAX_ARGS];
 static accel_arg bound[DRIVER_MAX_ARGS];
 static size_t bound_count;
+/* A CUDA twin has dynamic shared memory in place of its last, local, parameter. */
+static bool is_cuda;
+static size_t shared_bytes;
 
 /* Releasing NULL does nothing, as with free(). */
 static void unbind(void)
@@ -43,7 +48,9 @@ const char *driver_error(void)
 int driver_build(const char *path, const char *name)
 {
     unload();
-    return accel_program_build(device, &(accel_program_desc){.path = path}, &program) != ACCEL_OK ||
+    is_cuda = strcmp(strrchr(path, '.'), ".cu") == 0;
+    accel_program_desc desc = {.path = path, .driver_compiler = getenv("BENCH_DRIVER_COMPILER")};
+    return accel_program_build(device, &desc, &program) != ACCEL_OK ||
            accel_kernel_create(program, name, &kernel) != ACCEL_OK;
 }
 
@@ -70,13 +77,15 @@ int driver_bind(int count, const driver_arg *args)
         case DRIVER_F64: bound[i] = accel_arg_real(*(const double *)host); break;
         }
     }
-    bound_count = (size_t)count;
+    bool has_shared = is_cuda && count > 0 && args[count - 1].kind == DRIVER_LOCAL;
+    shared_bytes = has_shared ? args[count - 1].bytes : 0;
+    bound_count = (size_t)count - has_shared;
     return accel_device_wait(device) != ACCEL_OK;
 }
 
 int driver_run(const size_t items[3], const size_t group[3], int dims)
 {
-    accel_range range = {.dims = dims};
+    accel_range range = {.dims = dims, .shared_bytes = shared_bytes};
     for (int d = 0; d < dims; d++) {
         range.items[d] = items[d];
         range.group[d] = group[d];
