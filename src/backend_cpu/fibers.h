@@ -11,7 +11,7 @@ void fibers_run_items(const struct cpu_launch *launch, struct cpu_worker *worker
                       uint64_t end, cpu_item_function *function, uint64_t stack_bytes);
 void fibers_barrier(struct cpu_worker *worker);
 uint32_t fibers_converge(struct cpu_worker *worker, uint32_t site);
-void fibers_spin(struct cpu_worker *worker);
+void fibers_poll(struct cpu_worker *worker);
 void fibers_leave(struct cpu_worker *worker);
 
 /* What the lanes of a warp brought to one exchange. */

@@ -6,6 +6,9 @@
 
 enum { CPU_WARP_SIZE = 32, CPU_MAX_PRIVATE_BYTES = 512 * 1024 };
 
+/* Set in the site of a volatile store: a warp that stores is not merely spinning. */
+enum { CPU_SITE_STORES = 1 };
+
 /* Exported if compile_reply.variable_bytes is not zero. It gives the variables their first values,
  * in zeroed memory aligned to CPU_ALIGNMENT. They may point into the shared object. */
 typedef void cpu_variables_initializer(void *variables);
@@ -51,8 +54,8 @@ struct cpu_services {
     /* Waits until no lane of the warp can run and none waits at an earlier `site`. Returns the
      * lanes that go on from this site together. */
     uint32_t (*converge)(struct cpu_worker *worker, uint32_t site);
-    /* Lets each other work-item of the group run. */
-    void (*spin)(struct cpu_worker *worker);
+    /* Comes before a read that may be waiting for a store, and now and then lets the others run. */
+    void (*poll)(struct cpu_worker *worker);
     /* `lane` and `clamp` are a shuffle's last two operands. */
     uint32_t (*warp)(struct cpu_worker *worker, uint32_t operation, uint32_t mask, uint64_t value,
                      uint32_t lane, uint32_t clamp);

@@ -69,6 +69,7 @@ struct unit {
 
     struct kernel *kernels;
     size_t kernel_count;
+    const char *data_directory;
     /* The last stage sets `code`. The kernels above are copied in at the end. */
     struct compile_reply reply;
 
@@ -77,7 +78,7 @@ struct unit {
     bool verify;        /* $ACCEL_VERIFY: check the IR after each stage */
     bool time_stages;   /* $ACCEL_TIME_STAGES */
     bool emit_assembly; /* the command line's: cpu code as text */
-    double stage_began;
+    uint64_t stage_began;
 };
 
 /* A stage of a pipeline. It returns false after reporting an error. */
@@ -85,6 +86,15 @@ struct pass {
     const char *name;
     bool (*run)(struct unit *unit);
 };
+
+/* The unit lasts as long as the process does. */
+void unit_init(struct unit *unit, const struct compile_request *request);
+
+/* Replaces `machine`, which then makes position-independent code. */
+bool unit_set_machine(struct unit *unit, const char *triple, const char *cpu, const char *features);
+
+/* Replaces `module`. */
+bool unit_read_bitcode(struct unit *unit, struct bytes bitcode);
 
 /* Runs each pass and then its checkpoint, up to the first failure. */
 bool unit_run_table(struct unit *unit, const struct pass *passes, size_t count);
@@ -119,8 +129,14 @@ struct source_place {
 /* Where the user's source has `at`: for code inlined from a built-in, where it was called. */
 struct source_place unit_place(struct unit *unit, LLVMValueRef at);
 
-/* The kernel's function in the present module. */
+/* The kernel's function in the present module; NULL if the kernel was refused. */
 LLVMValueRef kernel_function(const struct unit *unit, const struct kernel *kernel);
+
+/* The kernel that `function` is; NULL if it is none. */
+struct kernel *unit_kernel_of(struct unit *unit, LLVMValueRef function);
+
+/* A copy of each kernel's info, as a reply holds them. */
+struct kernel_info *unit_kernel_infos(struct unit *unit);
 
 /* The path of a file that is installed beside accel-compiler. */
 const char *unit_data_path(struct unit *unit, const char *name);

@@ -8,7 +8,7 @@
  * - A local pointer parameter points into the memory at __accel_local_base().
  * - A service is an indirect call through __accel_worker(); see cpu_called_service().
  * - After a fault the kernel returns. Integer division cannot trap.
- * - It calls a defined function only where there is recursion or a function pointer. */
+ * - On the vector path it calls no defined function, and none through a pointer. */
 #ifndef ACCEL_COMPILER_CPU_ENTRY_H
 #define ACCEL_COMPILER_CPU_ENTRY_H
 
@@ -18,7 +18,7 @@
 enum { ENTRY_LAUNCH, ENTRY_WORKER, ENTRY_FIRST, ENTRY_END }; /* a cpu_entry's parameters */
 
 /* Adds an external cpu_entry with no body, named for the kernel and `suffix`. It has the target's
- * attributes and a copy of the kernel's debug scope, cpu_entry_location(). */
+ * attributes and a debug scope at the kernel's line, cpu_entry_location(). */
 LLVMValueRef cpu_entry_create(struct unit *unit, const struct kernel *kernel, const char *suffix);
 
 /* The kernel's first line, as a location in `function`, which cpu_entry_create() or
@@ -51,7 +51,10 @@ LLVMValueRef *cpu_load_arguments(struct unit *unit, const struct kernel *kernel,
 LLVMValueRef cpu_load_uniform(struct unit *unit, enum primitive primitive, unsigned dimension,
                               LLVMValueRef launch, LLVMValueRef worker);
 
-/* Calls the service at `offset` in cpu_services, with __accel_worker() before `arguments`. */
+/* The function at `offset` in the worker's cpu_services. */
+LLVMValueRef cpu_load_service(struct unit *unit, LLVMValueRef worker, size_t offset);
+
+/* Calls it, with __accel_worker() before `arguments`. A NULL `result` is void. */
 LLVMValueRef cpu_call_service(struct unit *unit, size_t offset, LLVMTypeRef result,
                               LLVMValueRef *arguments, unsigned count);
 

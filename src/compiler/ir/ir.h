@@ -59,6 +59,26 @@ LLVMTypeRef ir_scalar_type(LLVMTypeRef type);
 /* The one argument, global, alloca, load or call that `pointer` is derived from, through offsets,
  * casts, phis and selects; NULL if there may be several. */
 LLVMValueRef ir_underlying_object(LLVMValueRef pointer);
+/* All that it may be derived from, up to IR_MAX_OBJECTS. Returns their count; 0 if unknown. */
+enum { IR_MAX_OBJECTS = 8 };
+unsigned ir_underlying_objects(LLVMValueRef pointer, LLVMValueRef objects[IR_MAX_OBJECTS]);
+
+/* The memory that an instruction touches. */
+struct memory_access {
+    LLVMValueRef read;    /* an address, or NULL */
+    LLVMValueRef written; /* likewise */
+    bool is_opaque;       /* a call that may touch any memory */
+};
+struct memory_access ir_memory_access(LLVMValueRef instruction);
+
+/* Whether a call or a function is memory(none). */
+bool ir_is_pure(LLVMValueRef value);
+
+/* The bytes of a function's private arrays; UINT64_MAX if a size is not constant. */
+uint64_t ir_private_bytes(struct unit *unit, LLVMValueRef function);
+
+/* Operand `index` of a metadata node that is held as a value; NULL if it is null or absent. */
+LLVMValueRef ir_node_operand(struct unit *unit, LLVMValueRef node, unsigned index);
 
 LLVMTypeRef ir_integer_type(const struct unit *unit, unsigned bits);
 LLVMTypeRef ir_pointer_type(const struct unit *unit, enum address_space space);
@@ -101,6 +121,11 @@ void ir_replace(LLVMValueRef instruction, LLVMValueRef value);
 /* Moves what precedes `instruction` into a new block, which takes the old one's place as a branch
  * target and is returned with no terminator. */
 LLVMBasicBlockRef ir_split_before(struct unit *unit, LLVMValueRef instruction);
+
+/* Ends the block before `instruction` with a branch on `condition`. Returns the block that is
+ * entered if it holds, with no terminator and the builder in it. */
+LLVMBasicBlockRef ir_branch_before(struct unit *unit, LLVMValueRef instruction,
+                                   LLVMValueRef condition);
 
 /* Makes a definition a declaration. */
 void ir_delete_body(LLVMValueRef function);

@@ -10,7 +10,7 @@ enum primitive {
     PRIMITIVE_NONE,
 
     /* `i64 __accel_global_id(i32 dimension)` and so on: pure, with a constant dimension 0 to 2.
-     * Device code may pass any dimension; the "queries" stage makes it so. */
+     * Device code may pass any dimension; the "primitives" stage makes it so. */
     PRIMITIVE_GLOBAL_ID, /* includes the offset */
     PRIMITIVE_LOCAL_ID,
     PRIMITIVE_GROUP_ID,
