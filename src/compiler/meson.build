@@ -77,6 +77,7 @@ compiler_sources = files(
 )
 
 subdir('builtins')
+subdir('cuda')
 subdir('device')
 compiler_sources += builtins_sources
 compiler_arguments += builtins_arguments
@@ -87,7 +88,7 @@ compiler_program = executable(
   compiler_sources,
   c_args: compiler_arguments,
   dependencies: compiler_dependencies,
-  link_depends: device_libraries,
+  link_depends: [device_libraries, cuda_headers],
   install: true,
   install_dir: private_dir,
 )

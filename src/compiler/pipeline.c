@@ -2,12 +2,14 @@
 
 #include "compiler/builtins/builtins.h"
 #include "compiler/cpu/cpu.h"
+#include "compiler/cuda/cuda.h"
 #include "compiler/front/front.h"
 #include "compiler/passes/passes.h"
 
 /* From source to the IR that every variant of the program starts from. */
 static const struct pass program_passes[] = {
     {"clang", front_run_clang},
+    {"cuda-symbols", cuda_expose_symbols},
     {"signatures", front_read_signatures},
     {"builtins", pass_link_builtins},
     {"constant-space", pass_constant_space},
@@ -15,6 +17,9 @@ static const struct pass program_passes[] = {
     {"inline", pass_inline},
     {"printf", pass_lower_printf},
     {"primitives", pass_primitives},
+    {"cuda-indices", cuda_fuse_indices},
+    {"cuda-lower", cuda_lower_for_cpu},
+    {"cuda-refusals", cuda_refuse_features},
     {"contraction", pass_contraction},
     {"externals", pass_check_externals},
     {"usage", pass_usage},

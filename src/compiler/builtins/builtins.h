@@ -9,6 +9,9 @@
  * whose name starts with "Sleef_". */
 bool pass_link_builtins(struct unit *unit);
 
+/* The path of the toolkit's libdevice; NULL if it is not installed. */
+const char *builtins_libdevice(struct unit *unit);
+
 /* Turns OpenCL C's printf into CUDA's `i32 vprintf(ptr format, ptr packed_arguments)`. It runs
  * after inlining, when formats have become constants. */
 bool pass_lower_printf(struct unit *unit);

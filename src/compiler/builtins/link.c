@@ -12,10 +12,10 @@
 /* The first function whose name has `prefix` and that is used but not defined; NULL if none is. */
 static LLVMValueRef find_missing(const struct unit *unit, const char *prefix)
 {
-    FOR_EACH_FUNCTION(function, unit->module)
-    if (LLVMIsDeclaration(function) && LLVMGetFirstUse(function) &&
-        ir_name_starts(function, prefix))
-        return function;
+    FOR_EACH_FUNCTION (function, unit->module)
+        if (LLVMIsDeclaration(function) && LLVMGetFirstUse(function) &&
+            ir_name_starts(function, prefix))
+            return function;
     return NULL;
 }
 
@@ -31,8 +31,7 @@ static void rename_function(LLVMValueRef function, const char *name)
 
 static bool refuse_images(struct unit *unit)
 {
-    FOR_EACH_FUNCTION(function, unit->module)
-    {
+    FOR_EACH_FUNCTION (function, unit->module) {
         const char *name = ir_name(function);
         if (!strstr(name, "ocl_image") && strcmp(name, "__translate_sampler_initializer") != 0)
             continue;
@@ -47,8 +46,7 @@ static bool refuse_images(struct unit *unit)
 /* A three-element vector is copied as if it had four, and libclc has only that form. */
 static void widen_async_copies(struct unit *unit)
 {
-    FOR_EACH_FUNCTION(function, unit->module)
-    {
+    FOR_EACH_FUNCTION (function, unit->module) {
         if (!LLVMIsDeclaration(function) || !strstr(ir_name(function), "async_work_group"))
             continue;
         char *name = arena_format(&unit->arena, "%s", ir_name(function));
@@ -101,16 +99,14 @@ static bool link_math_without_libdevice(struct unit *unit)
 {
     if (!link_own_math(unit, true))
         return false;
-    FOR_EACH_FUNCTION(function, unit->module)
-    {
+    FOR_EACH_FUNCTION (function, unit->module) {
         struct sleef_name name;
         if (sleef_parse(unit, function, &name)) {
             LLVMTypeRef real = LLVMTypeOf(LLVMGetParam(function, 0));
             LLVMReplaceAllUsesWith(function, declare_from_libclc(unit, name.function, real,
                                                                  LLVMCountParams(function)));
         }
-        FOR_EACH_INSTRUCTION(instruction, function)
-        {
+        FOR_EACH_INSTRUCTION (instruction, function) {
             if (ir_opcode(instruction) != LLVMFRem)
                 continue;
             LLVMValueRef exact = declare_from_libclc(unit, "fmod", LLVMTypeOf(instruction), 2);
@@ -143,12 +139,18 @@ static void answer_reflection(struct unit *unit, const char *function)
     }
 }
 
-static bool link_gpu_math(struct unit *unit)
+const char *builtins_libdevice(struct unit *unit)
 {
     const char *toolkit = getenv("CUDA_PATH");
     const char *libdevice = arena_format(&unit->arena, "%s/nvvm/libdevice/libdevice.10.bc",
                                          toolkit ? toolkit : "/usr/local/cuda");
-    if (access(libdevice, R_OK) != 0)
+    return access(libdevice, R_OK) == 0 ? libdevice : NULL;
+}
+
+static bool link_gpu_math(struct unit *unit)
+{
+    const char *libdevice = builtins_libdevice(unit);
+    if (!libdevice)
         return link_math_without_libdevice(unit);
     if (!unit_link_bitcode(unit, libdevice))
         return false;

@@ -17,3 +17,11 @@ foreach name, source : {'opencl.bc': 'opencl/builtins.cl', 'math.bc': 'math/cpu.
     install_dir: private_dir / 'device',
   )
 endforeach
+
+cuda_headers = custom_target(
+  output: 'cuda',
+  depfile: 'cuda.d',
+  command: [find_program('stage_cuda.py'), '@OUTPUT@', '@DEPFILE@'],
+  install: true,
+  install_dir: private_dir / 'device',
+)

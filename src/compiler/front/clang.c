@@ -1,13 +1,12 @@
 #include "compiler/front/front.h"
 
+#include "compiler/cuda/cuda.h"
 #include "compiler/tool.h"
 
 #include <libgen.h>
 #include <string.h>
 
 static const char *const common_arguments[] = {
-    CLANG_PROGRAM,
-    "-cc1",
     "-triple=nvptx64-nvidia-cuda",
     "-resource-dir",
     CLANG_RESOURCE_DIRECTORY,
@@ -29,6 +28,8 @@ static const char *const common_arguments[] = {
 };
 
 static const char *const opencl_arguments[] = {
+    CLANG_PROGRAM,
+    "-cc1",
     "-xcl",
     "-cl-std=CL1.2",
     "-finclude-default-header",
@@ -107,12 +108,15 @@ bool front_run_clang(struct unit *unit)
     if (is_utf16(unit->request->source))
         return unit_fail(unit, COMPILE_ERROR, NULL, "%s is UTF-16 text: save it as UTF-8",
                          source_name(unit));
-    if (unit->language != LANGUAGE_OPENCL)
-        return unit_fail(unit, COMPILE_UNSUPPORTED, NULL, "only OpenCL C is supported");
+    bool is_cuda = unit->language == LANGUAGE_CUDA;
+    const char *suffix = is_cuda ? cuda_instantiations(unit) : "";
+    if (!suffix)
+        return false;
 
     struct string_list command = {0};
+    if (!is_cuda)
+        push_all(unit, &command, opencl_arguments, ARRAY_LEN(opencl_arguments));
     push_all(unit, &command, common_arguments, ARRAY_LEN(common_arguments));
-    push_all(unit, &command, opencl_arguments, ARRAY_LEN(opencl_arguments));
     unit_push_string(unit, &command, contraction_argument(unit));
     push_all(unit, &command, unit->options.clang.items, unit->options.clang.count);
 
@@ -122,14 +126,16 @@ bool front_run_clang(struct unit *unit)
         unit_push_string(unit, &command,
                          arena_format(arena, "-I%s", unit->options.include_paths.items[i]));
     struct memory_file headers = memory_file_create(unit, (struct bytes){0});
-    struct memory_file source = memory_file_create(unit, named_source(unit, ""));
-    push_all(unit, &command, (const char *[]){"-header-include-file", headers.path, source.path},
-             3);
+    struct memory_file source = memory_file_create(unit, named_source(unit, suffix));
+    push_all(unit, &command, (const char *[]){"-header-include-file", headers.path}, 2);
+    if (!is_cuda)
+        unit_push_string(unit, &command, source.path);
 
     struct timespec began;
     clock_gettime(CLOCK_REALTIME, &began);
     struct bytes bitcode;
-    if (!tool_run(unit, command, COMPILE_ERROR, &bitcode))
+    if (is_cuda ? !cuda_run_clang(unit, command, source.path, &bitcode)
+                : !tool_run(unit, command, COMPILE_ERROR, &bitcode))
         return false;
     front_list_includes(unit, memory_file_read(unit, headers).data, directory, began);
     return unit_read_bitcode(unit, bitcode);

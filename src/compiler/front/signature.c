@@ -1,6 +1,7 @@
 #include "compiler/front/front.h"
 
 #include "common/arithmetic.h"
+#include "compiler/cuda/cuda.h"
 #include "compiler/ir/ir.h"
 #include "compiler/map.h"
 
@@ -129,5 +130,5 @@ bool front_read_signatures(struct unit *unit)
             !add_kernel(unit, function, map_get_number(&bounds, function)))
             return false;
     add_variables(unit);
-    return unit_run_passes(unit, "strip-nonlinetable-debuginfo");
+    return cuda_name_symbols(unit) && unit_run_passes(unit, "strip-nonlinetable-debuginfo");
 }

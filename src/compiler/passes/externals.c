@@ -56,10 +56,6 @@ bool pass_check_externals(struct unit *unit)
     FOR_EACH_FUNCTION (function, unit->module) {
         if (LLVMIsDeclaration(function) && !is_provided(unit, function))
             refuse_if_used(unit, function, "function");
-        FOR_EACH_INSTRUCTION (call, function)
-            if (unit->target.kind == TARGET_CPU && LLVMIsACallInst(call) &&
-                LLVMIsAInlineAsm(LLVMGetCalledValue(call)))
-                return unit_fail(unit, COMPILE_UNSUPPORTED, call, "inline PTX cannot run on a CPU");
     }
     FOR_EACH_GLOBAL (global, unit->module)
         if (LLVMIsDeclaration(global) &&

@@ -1,0 +1,242 @@
+/* Cuts host code out of preprocessed CUDA source.
+ *
+ * Clang parses host code although it emits none, so a call to cuBLAS or OpenGL in main() would
+ * fail the build. No cut can change what device code means: at worst it leaves a name undeclared,
+ * and the build fails as it would have. Lines keep their numbers. */
+#include "compiler/cuda/host_code.h"
+
+#include <ctype.h>
+#include <string.h>
+
+struct token {
+    char *start;
+    size_t length; /* 0 at the end of the text */
+};
+
+struct cutter {
+    char *next;
+    bool in_system_header;
+    struct string_list names; /* that the compiler complained of */
+    unsigned class_depth;
+    bool changed;
+};
+
+/* A declaration, up to its semicolon or its first brace. */
+struct head {
+    char *start;
+    struct token last;
+    bool is_system, is_kept, is_device, is_namespace, is_class, is_enum;
+    bool has_parameters, has_initializer, has_bad_name;
+};
+
+static bool is_word_character(char character)
+{
+    return isalnum((unsigned char)character) || character == '_' || character == '$';
+}
+
+static bool token_is(struct token token, const char *text)
+{
+    return token.length == strlen(text) && !memcmp(token.start, text, token.length);
+}
+
+static bool token_among(struct token token, const char *const *texts, size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        if (token_is(token, texts[i]))
+            return true;
+    }
+    return false;
+}
+
+#define TOKEN_IN(token, ...)                                                                       \
+    token_among(token, (const char *[]){__VA_ARGS__}, ARRAY_LEN(((const char *[]){__VA_ARGS__})))
+
+/* Keeps the line ends and the line markers. */
+static void blank(struct cutter *cutter, char *start, const char *end)
+{
+    for (char *at = start; at < end; at++) {
+        if (at[0] == '#' && at[-1] == '\n' && at[1] == ' ') {
+            at += strcspn(at, "\n");
+        } else if (!isspace((unsigned char)*at)) {
+            *at = ' ';
+            cutter->changed = true;
+        }
+    }
+}
+
+static void read_directive(struct cutter *cutter)
+{
+    static const char unroll[] = "#pragma unroll ";
+    char *line = cutter->next, *end = line + strcspn(line, "\n");
+    cutter->next = end;
+    if (line[1] == ' ') {
+        const char *flags = memrchr(line, '"', (size_t)(end - line));
+        cutter->in_system_header = flags && memchr(flags, '3', (size_t)(end - flags));
+    } else if (!cutter->in_system_header && !strncmp(line, unroll, strlen(unroll))) {
+        /* The preprocessor left any macro in the count as it was, and now it is undefined. */
+        for (size_t i = 0; i < cutter->names.count; i++) {
+            const char *name = cutter->names.items[i];
+            if (memmem(line, (size_t)(end - line), name, strlen(name)))
+                blank(cutter, line, end);
+        }
+    }
+}
+
+static char *skip_quoted(char *at)
+{
+    char quote = *at++;
+    while (*at && *at != quote && *at != '\n')
+        at += at[0] == '\\' && at[1] ? 2 : 1;
+    return at + (*at == quote);
+}
+
+static char *skip_raw_string(char *quote)
+{
+    size_t length = strcspn(quote + 1, "(\n");
+    for (char *at = quote; (at = strchr(at + 1, ')'));) {
+        if (!strncmp(at + 1, quote + 1, length) && at[1 + length] == '"')
+            return at + length + 2;
+    }
+    return quote + strlen(quote);
+}
+
+static struct token read_token(struct cutter *cutter)
+{
+    while (isspace((unsigned char)*cutter->next) || *cutter->next == '#') {
+        if (*cutter->next == '#')
+            read_directive(cutter);
+        else
+            cutter->next++;
+    }
+    char *start = cutter->next, *end = start;
+    if (is_word_character(*start)) {
+        while (is_word_character(*end) || (*end == '\'' && isdigit((unsigned char)*start)))
+            end++;
+        if (*end == '"' && end[-1] == 'R')
+            end = skip_raw_string(end);
+    } else if (*start == '"' || *start == '\'') {
+        end = skip_quoted(start);
+    } else {
+        end += !strncmp(start, "<<<", 3) ? 3 : *start != '\0';
+    }
+    cutter->next = end;
+    return (struct token){start, (size_t)(end - start)};
+}
+
+static void note_word(struct cutter *cutter, struct head *head, struct token token,
+                      bool in_attribute)
+{
+    if (in_attribute)
+        head->is_device |= TOKEN_IN(token, "device", "global", "shared", "constant");
+    head->is_kept |= TOKEN_IN(token, "constexpr", "consteval", "static_assert");
+    head->has_bad_name |= token_among(token, cutter->names.items, cutter->names.count);
+}
+
+static struct head read_head(struct cutter *cutter)
+{
+    struct token token = read_token(cutter), previous = {0};
+    struct head head = {.start = token.start, .is_system = cutter->in_system_header};
+    unsigned depth = 0, angles = 0;
+    bool in_attribute = false, is_operator = false;
+    for (; token.length; previous = token, token = read_token(cutter)) {
+        if (!depth && TOKEN_IN(token, ";", "{", "}"))
+            break;
+        note_word(cutter, &head, token, depth && in_attribute);
+        if (token_is(token, "(") && !depth++) {
+            in_attribute = TOKEN_IN(previous, "__attribute__", "alignas", "decltype");
+            head.has_parameters |= !in_attribute && !angles && !head.has_initializer;
+        } else if (token_is(token, ")") && depth) {
+            depth--;
+        } else if (!depth && !is_operator && !head.has_initializer) {
+            angles += token_is(token, "<") - (angles && token_is(token, ">"));
+            is_operator = token_is(token, "operator");
+            head.has_initializer = !angles && token_is(token, "=");
+            head.is_class |= !angles && TOKEN_IN(token, "struct", "class", "union");
+            head.is_enum |= token_is(token, "enum");
+            head.is_namespace |= token_is(token, "namespace");
+        }
+    }
+    head.is_namespace |= previous.length && previous.start[0] == '"' && !head.has_parameters;
+    head.last = token;
+    return head;
+}
+
+/* Reads to the closing brace. Returns the first launch within, if there is one. */
+static char *skip_braces(struct cutter *cutter)
+{
+    char *launch = NULL;
+    struct token previous = {0};
+    for (unsigned depth = 1; depth;) {
+        struct token token = read_token(cutter);
+        if (!token.length)
+            break;
+        depth += token_is(token, "{") - token_is(token, "}");
+        if (!launch && token_is(token, "<<<") && !token_is(previous, "operator"))
+            launch = token.start;
+        previous = token;
+    }
+    return launch;
+}
+
+/* Clang knows no launch from device code, so the whole body becomes the marker of that feature. */
+static void refuse_launch(struct cutter *cutter, char *body, char *launch)
+{
+    static const char marker[] = "__L();";
+    blank(cutter, body, cutter->next - 1);
+    if (strspn(launch, " ") >= strlen(marker))
+        memcpy(launch, marker, sizeof marker - 1);
+    else
+        *launch = '@'; /* no room: let the build fail */
+}
+
+static void cut_declaration(struct cutter *cutter, const struct head *head)
+{
+    bool has_body = token_is(head->last, "{");
+    char *body = cutter->next, *launch = has_body ? skip_braces(cutter) : NULL;
+    if (head->is_system || (has_body && cutter->next[-1] != '}'))
+        return;
+    if (head->is_device && launch)
+        refuse_launch(cutter, body, launch);
+    if (head->is_device || head->is_kept || head->is_enum)
+        return;
+    /* Without a member, a class would have another layout. */
+    if (head->has_bad_name && !cutter->class_depth && (head->has_parameters || !head->is_class))
+        blank(cutter, head->start, cutter->next);
+    else if (has_body && head->has_parameters)
+        blank(cutter, body, cutter->next - 1);
+}
+
+/* The first quoted name of each error. */
+static struct string_list names_in_errors(struct unit *unit, const char *log)
+{
+    struct string_list names = {0};
+    for (const char *at = log; (at = strstr(at, "error: "));) {
+        at += strcspn(at, "'\n");
+        if (*at != '\'')
+            continue;
+        const char *name = ++at;
+        while (is_word_character(*at))
+            at++;
+        bool is_missing = !strncmp(name - 6, "name ", 5) || !strncmp(name - 7, "named ", 6) ||
+                          !strncmp(name - 6, "fier ", 5);
+        if (is_missing && at > name)
+            unit_push_string(unit, &names, arena_copy(&unit->arena, name, (size_t)(at - name)));
+    }
+    return names;
+}
+
+bool cut_host_code(struct unit *unit, char *text, const char *log)
+{
+    struct cutter cutter = {.next = text, .names = names_in_errors(unit, log)};
+    for (struct head head; (head = read_head(&cutter)).last.length;) {
+        bool opens = token_is(head.last, "{");
+        if (token_is(head.last, "}"))
+            cutter.class_depth -= cutter.class_depth > 0;
+        else if (opens && head.is_class && !head.is_enum && !head.has_parameters &&
+                 !head.has_initializer)
+            cutter.class_depth++;
+        else if (!opens || !head.is_namespace)
+            cut_declaration(&cutter, &head);
+    }
+    return cutter.changed;
+}
