@@ -9,7 +9,6 @@
 #include "reduction.h"
 #include "shape.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 enum {
@@ -239,12 +238,13 @@ accel_status launch_submit(void *stream, const accel_backend_launch *request)
     struct function *function = request->function;
     const struct cpu_kernel *kernel = function->kernel;
     size_t argument_bytes = request->kernel->argument_bytes;
-    size_t head_bytes = sizeof(struct launch) + kernel->reduction_count * sizeof(size_t);
-    struct launch *launch = malloc(head_bytes + CPU_ALIGNMENT + argument_bytes);
+    size_t head_bytes =
+        round_up(sizeof(struct launch) + kernel->reduction_count * sizeof(size_t), CPU_ALIGNMENT);
+    struct launch *launch = queue_prepare(stream, run_launch, head_bytes + argument_bytes);
     if (!launch)
         return cpu_no_memory();
     *launch = (struct launch){
-        .command.run = run_launch,
+        .command = launch->command,
         .function = function,
         .range = {.dims = request->dims,
                   .streaming = request->buffer_bytes > cpu_host.cache_bytes,
@@ -252,7 +252,7 @@ accel_status launch_submit(void *stream, const accel_backend_launch *request)
         .may_regroup = !request->kernel->info.observes_groups,
         .local_bytes = request->kernel->local_base + request->local_bytes,
         .argument_bytes = argument_bytes,
-        .arguments = (char *)round_up((uintptr_t)launch + head_bytes, CPU_ALIGNMENT),
+        .arguments = (char *)launch + head_bytes,
     };
     for (int d = 0; d < 3; d++) {
         launch->range.global_size[d] = request->items[d];

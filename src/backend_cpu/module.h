@@ -2,6 +2,7 @@
 #ifndef ACCEL_CPU_MODULE_H
 #define ACCEL_CPU_MODULE_H
 
+#include "common/cpu_abi.h"
 #include "history.h"
 
 #include <accel_backend.h>

@@ -30,6 +30,7 @@ enum standby_state { STANDBY_NAPPING, STANDBY_ASLEEP, STANDBY_CALLED, STANDBY_WO
 struct slot {
     SEPARATE atomic_uint members;
     _Atomic(const void *) owner;
+    atomic_uint lead_core;
     struct division division;
     SEPARATE atomic_bool taken;
 };
@@ -48,7 +49,6 @@ struct pool {
     atomic_bool stopping;
 
     SEPARATE atomic_uint open_slots; /* a bit for each job that may have steps left */
-    atomic_int opener_cpu;
 
     SEPARATE atomic_uint alarm; /* workers sleep on this, and it changes before each wake-up */
     atomic_uint sleepers;
@@ -96,15 +96,20 @@ static void slot_close(struct pool *pool, unsigned index)
         atomic_fetch_and(&pool->open_slots, ~(1u << index));
 }
 
+/* A job that a caller leads has its core 0 already, and has no place for the standby. */
+static bool slot_admits(const struct slot *slot, const void *owner)
+{
+    return (!owner || slot->owner == owner) && slot->lead_core != home_core;
+}
+
 /* Membership comes first: while it lasts, the slot cannot pass to another job. */
 static bool slot_join(struct pool *pool, unsigned index, const void *owner)
 {
     struct slot *slot = &pool->slots[index];
-    if (owner && atomic_load(&slot->owner) != owner)
+    if (!slot_admits(slot, owner))
         return false;
     atomic_fetch_add(&slot->members, 1);
-    bool joined = (atomic_load(&pool->open_slots) & 1u << index) &&
-                  (!owner || atomic_load(&slot->owner) == owner);
+    bool joined = (atomic_load(&pool->open_slots) & 1u << index) && slot_admits(slot, owner);
     if (joined) {
         wake_workers(pool, WAKE_FAN_OUT);
         division_work(&slot->division, home_core);
@@ -153,7 +158,7 @@ void pool_run(struct pool *pool, const struct job *job)
     struct slot *slot = &pool->slots[index];
     division_start(&slot->division, job);
     atomic_store_explicit(&slot->owner, job->owner, memory_order_relaxed);
-    atomic_store_explicit(&pool->opener_cpu, sched_getcpu(), memory_order_relaxed);
+    atomic_store_explicit(&slot->lead_core, home_core, memory_order_relaxed);
     atomic_fetch_or(&pool->open_slots, 1u << index);
     wake_workers(pool, WAKE_FAN_OUT);
 
@@ -241,9 +246,12 @@ static void *worker_main(void *argument)
     home_core = worker->core;
     arithmetic_mode_reset();
     for (;;) {
-        if (work_once(pool))
+        /* Tiny commands are left to gather: taking each as it comes would slow their sender. */
+        uint64_t start = clock_now();
+        bool worked = work_once(pool);
+        if (worked && clock_now() - start > 4 * SOURCE_POLL_NS)
             continue;
-        if (atomic_load(&pool->stopping))
+        if (!worked && atomic_load(&pool->stopping))
             return NULL;
         if (!spin_for_work(pool))
             worker_sleep(pool);
@@ -267,10 +275,13 @@ static void standby_rest(struct pool *pool, uint64_t nap)
 }
 
 /* Works for as long as there is work and no caller wants the core. */
-static void standby_work(struct pool *pool)
+static void standby_work(struct pool *pool, bool called)
 {
     atomic_store(&pool->standby, STANDBY_WORKING);
-    while (work_once(pool) && !atomic_load(&pool->callers)) {
+    if (called)
+        pool->source->run(pool->source);
+    while (!atomic_load(&pool->callers) && (work_once(pool) || called)) {
+        called = false;
         if (!has_work(pool) && (pool->cores == 1 || !spin_for_work(pool)))
             break;
     }
@@ -287,7 +298,7 @@ static void *standby_main(void *argument)
         bool called = standby_change(pool, STANDBY_CALLED, STANDBY_NAPPING);
         nap = smaller(2 * nap, LONGEST_NAP_NS);
         if (has_work(pool) && (called || !atomic_load(&pool->callers))) {
-            standby_work(pool);
+            standby_work(pool, called);
             nap = SHORTEST_NAP_NS;
         }
     }

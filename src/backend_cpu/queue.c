@@ -14,6 +14,9 @@
 /* This many brief commands together are worth a wake-up. */
 enum { BRIEF_BACKLOG = 64 };
 
+/* Commands are cut from blocks: freeing each on another thread would cost more than running it. */
+enum { BLOCK_BYTES = 32 << 10 };
+
 enum queue_state { QUEUE_IDLE, QUEUE_READY, QUEUE_CLAIMED, QUEUE_BLOCKED };
 
 STAILQ_HEAD(queue_list, queue);
@@ -33,6 +36,8 @@ struct queue {
     SEPARATE atomic_uint references;
     _Atomic enum queue_state state;
     struct command *first, **last;
+    char *block;
+    size_t block_used;
     _Atomic uint64_t submitted;
     STAILQ_ENTRY(queue) link;  /* among the ready, or those that another queue blocks */
     struct queue_list blocked; /* by this queue */
@@ -115,6 +120,8 @@ static void give_back(struct queue *queue, struct command *rest, struct command 
         make_ready(queue);
     else
         set_state(queue, state);
+    if (state == QUEUE_IDLE)
+        queue->block_used = 0;
     unlock(scheduler);
     if (state == QUEUE_IDLE)
         queue_release(queue);
@@ -137,10 +144,9 @@ static void claim_and_run(struct queue *queue, uint64_t ticket)
     for (uint64_t reached = queue->reached; command && reached < ticket;) {
         if (command->after && command->after->reached < command->after_ticket)
             break;
-        struct command *next = command->next;
+        free(command->retired_block);
         command->run(command, queue);
-        free(command);
-        command = next;
+        command = command->next;
         queue->reached = ++reached;
         if (reached >= queue->wanted)
             announce_progress(queue);
@@ -214,6 +220,7 @@ void queue_release(struct queue *queue)
 {
     if (queue && atomic_fetch_sub(&queue->references, 1) == 1) {
         pthread_cond_destroy(&queue->progress);
+        free(queue->block);
         free(queue);
     }
 }
@@ -223,11 +230,30 @@ struct scheduler *queue_scheduler(const struct queue *queue)
     return queue->scheduler;
 }
 
+void *queue_prepare(struct queue *queue, command_function *run, size_t size)
+{
+    size = round_up(size, CPU_ALIGNMENT);
+    void *retired = NULL;
+    lock(queue->scheduler);
+    if (!queue->block || queue->block_used + size > BLOCK_BYTES) {
+        char *block = aligned_alloc(CPU_ALIGNMENT, larger(size, BLOCK_BYTES));
+        if (!block) {
+            unlock(queue->scheduler);
+            return NULL;
+        }
+        retired = queue->block;
+        queue->block = block;
+        queue->block_used = 0;
+    }
+    struct command *command = (struct command *)(queue->block + queue->block_used);
+    queue->block_used += size;
+    *command = (struct command){.run = run, .retired_block = retired};
+    return command;
+}
+
 uint64_t queue_submit(struct queue *queue, struct command *command, bool brief)
 {
     struct scheduler *scheduler = queue->scheduler;
-    command->next = NULL;
-    lock(scheduler);
     *queue->last = command;
     queue->last = &command->next;
     uint64_t ticket = queue->submitted + 1;

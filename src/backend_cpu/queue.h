@@ -9,10 +9,15 @@
 struct scheduler;
 struct queue;
 
-/* The head of a block from malloc(), which the queue frees after the command has run. */
+struct command;
+
+typedef void command_function(struct command *command, struct queue *queue);
+
+/* The head of a command's memory, which is the queue's and lasts until the command has run. */
 struct command {
+    command_function *run;
     struct command *next;
-    void (*run)(struct command *command, struct queue *queue);
+    void *retired_block; /* held only earlier commands */
     /* If set, the command runs only after this other queue has reached this ticket. */
     struct queue *after;
     uint64_t after_ticket;
@@ -29,6 +34,10 @@ struct queue *queue_create(struct scheduler *scheduler);
 void queue_retain(struct queue *queue);
 void queue_release(struct queue *queue);
 struct scheduler *queue_scheduler(const struct queue *queue);
+
+/* Returns `size` bytes, aligned to CPU_ALIGNMENT and with only their head set, or NULL. On success
+ * the scheduler stays locked: fill them in and call queue_submit() straight away. */
+void *queue_prepare(struct queue *queue, command_function *run, size_t size);
 
 /* Returns the command's ticket: its place in the queue, from one. A `brief` command is expected to
  * take less time than waking a thread would. */

@@ -49,11 +49,12 @@ static void run_join(struct command *command, struct queue *queue)
 
 static accel_status submit_join(struct queue *queue, struct queue *after, uint64_t ticket)
 {
-    struct command *join = malloc(sizeof *join);
+    struct command *join = queue_prepare(queue, run_join, sizeof *join);
     if (!join)
         return cpu_no_memory();
     queue_retain(after);
-    *join = (struct command){.run = run_join, .after = after, .after_ticket = ticket};
+    join->after = after;
+    join->after_ticket = ticket;
     queue_submit(queue, join, true);
     return ACCEL_OK;
 }
@@ -86,7 +87,7 @@ static void run_stamp(struct command *command, struct queue *queue)
 accel_status event_record(void *stream, bool timed, void **out)
 {
     struct event *event = malloc(sizeof *event);
-    struct stamp *stamp = event && timed ? malloc(sizeof *stamp) : NULL;
+    struct stamp *stamp = event && timed ? queue_prepare(stream, run_stamp, sizeof *stamp) : NULL;
     if (!event || (timed && !stamp)) {
         free(event);
         return cpu_no_memory();
@@ -94,7 +95,7 @@ accel_status event_record(void *stream, bool timed, void **out)
     queue_retain(stream);
     *event = (struct event){.mark = queue_mark(stream), .references = timed ? 2 : 1};
     if (timed) {
-        *stamp = (struct stamp){.command.run = run_stamp, .event = event};
+        stamp->event = event;
         event->mark.ticket = queue_submit(stream, &stamp->command, true);
     }
     *out = event;

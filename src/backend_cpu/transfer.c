@@ -4,7 +4,6 @@
 #include "common/arithmetic.h"
 #include "queue.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 enum {
@@ -78,13 +77,13 @@ static void run(struct command *command, struct queue *queue)
                                        .grain = GRAIN_BYTES / STEP_BYTES});
 }
 
-static accel_status submit(struct queue *queue, const struct transfer *transfer)
+static accel_status submit(struct queue *queue, struct transfer *transfer)
 {
-    struct transfer *queued = malloc(sizeof *queued);
+    struct transfer *queued = queue_prepare(queue, run, sizeof *queued);
     if (!queued)
         return cpu_no_memory();
+    transfer->command = queued->command;
     *queued = *transfer;
-    queued->command.run = run;
     queue_submit(queue, &queued->command, transfer->bytes <= BRIEF_BYTES);
     return ACCEL_OK;
 }
