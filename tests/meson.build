@@ -4,6 +4,8 @@ if not cmocka_dep.found()
 endif
 
 subdir('runtime')
+subdir('cache')
+subdir('cpu')
 subdir('compiler')
 subdir('language')
 subdir('cuda')
