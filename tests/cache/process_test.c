@@ -109,7 +109,7 @@ static void compile_in_an_odd_host(void)
 static void the_hosts_signals_and_descriptors_do_not_matter(void **state)
 {
     (void)state;
-    child_assert_passes(child_start(compile_in_an_odd_host));
+    assert_true(child_passes(child_start(compile_in_an_odd_host)));
 }
 
 int main(void)

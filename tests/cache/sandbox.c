@@ -88,9 +88,9 @@ pid_t child_start(void (*body)(void))
     return child;
 }
 
-void child_assert_passes(pid_t child)
+bool child_passes(pid_t child)
 {
     int ending;
     assert_int_equal(waitpid(child, &ending, 0), child);
-    assert_int_equal(ending, 0);
+    return ending == 0;
 }

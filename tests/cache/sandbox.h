@@ -23,6 +23,6 @@ void sandbox_for_each(const char *pattern, void (*visit)(const char *path));
 
 /* Runs `body` in a new process, where a failed assertion aborts. */
 pid_t child_start(void (*body)(void));
-void child_assert_passes(pid_t child);
+bool child_passes(pid_t child);
 
 #endif

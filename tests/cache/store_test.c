@@ -137,7 +137,7 @@ static void store_without_room(void)
 static void an_entry_with_no_room_leaves_nothing_behind(void **state)
 {
     (void)state;
-    child_assert_passes(child_start(store_without_room));
+    assert_true(child_passes(child_start(store_without_room)));
     assert_int_equal(sandbox_count("accel/*"), 0);
 }
 
@@ -158,7 +158,7 @@ static void racing_processes_never_see_part_of_an_entry(void **state)
     for (size_t i = 0; i < ARRAY_LEN(children); i++)
         children[i] = child_start(store_and_load_many);
     for (size_t i = 0; i < ARRAY_LEN(children); i++)
-        child_assert_passes(children[i]);
+        assert_true(child_passes(children[i]));
     assert_in_range(sandbox_count("accel/*"), 1, (2 << 20) / ENTRY_BYTES);
 }
 

@@ -1,4 +1,4 @@
-foreach name : ['host', 'planning', 'scheduler']
+foreach name : ['host', 'launch', 'planning', 'scheduler']
   program = executable(
     name + '_test',
     name + '_test.c',
