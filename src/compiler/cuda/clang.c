@@ -89,7 +89,7 @@ static struct string_list make_command(struct unit *unit, struct string_list arg
         unit->target.kind == TARGET_PTX && builtins_libdevice(unit) ? "-D__ACCEL_LIBDEVICE__"
                                                                     : NULL,
         unit->options.fast_math ? "-D__USE_FAST_MATH__" : NULL,
-        step == COMPILE_PREPROCESSED ? "-xcuda-cpp-output" : "-xcuda",
+        "-xcuda",
         source,
     };
     for (size_t i = 0; i < ARRAY_LEN(chosen); i++) {

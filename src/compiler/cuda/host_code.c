@@ -178,15 +178,21 @@ static char *skip_braces(struct cutter *cutter)
     return launch;
 }
 
-/* Clang knows no launch from device code, so the whole body becomes the marker of that feature. */
-static void refuse_launch(struct cutter *cutter, char *body, char *launch)
+/* Replaces the body that was just read with `marker`, written at the first room from `place` on.
+ * A body with no such room is too short to be at fault. */
+static void replace_body(struct cutter *cutter, char *body, char *place, const char *marker)
 {
-    static const char marker[] = "__L();";
-    blank(cutter, body, cutter->next - 1);
-    if (strspn(launch, " ") >= strlen(marker))
-        memcpy(launch, marker, sizeof marker - 1);
-    else
-        *launch = '@'; /* no room: let the build fail */
+    char *end = cutter->next - 1;
+    size_t length = strlen(marker);
+    for (; place + length <= end; place += strcspn(place, "\n") + 1) {
+        if (*place == '#' || memchr(place, '\n', length))
+            continue;
+        if (memcmp(place, marker, length) != 0) {
+            blank(cutter, body, end);
+            memcpy(place, marker, length); // NOLINT(bugprone-not-null-terminated-result)
+        }
+        return;
+    }
 }
 
 static void cut_declaration(struct cutter *cutter, const struct head *head)
@@ -195,15 +201,16 @@ static void cut_declaration(struct cutter *cutter, const struct head *head)
     char *body = cutter->next, *launch = has_body ? skip_braces(cutter) : NULL;
     if (head->is_system || (has_body && cutter->next[-1] != '}'))
         return;
+    /* Clang knows no launch from device code, so it is given the mark of that feature instead. */
     if (head->is_device && launch)
-        refuse_launch(cutter, body, launch);
+        replace_body(cutter, body, launch, "__L();");
     if (head->is_device || head->is_kept || head->is_enum)
         return;
     /* Without a member, a class would have another layout. */
     if (head->has_bad_name && !cutter->class_depth && (head->has_parameters || !head->is_class))
         blank(cutter, head->start, cutter->next);
     else if (has_body && head->has_parameters)
-        blank(cutter, body, cutter->next - 1);
+        replace_body(cutter, body, body, "__H();"); /* an error, should a device run it after all */
 }
 
 /* The first quoted name of each error. */

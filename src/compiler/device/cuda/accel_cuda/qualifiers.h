@@ -36,7 +36,9 @@
 extern "C" __device__ void __accel_refuse_texture(void *);
 extern "C" __device__ void __accel_refuse_grid_sync();
 extern "C" __device__ void __accel_refuse_malloc(void *);
-/* Short, since cuda/host_code.c writes it over a launch. */
+
+/* Short, since cuda/host_code.c writes them over a host function and over a launch. */
+__host__ void __H();
 extern "C" __device__ void __L() __asm__("__accel_refuse_launch");
 
 template <bool, class _Type> struct __accel_enable_if {};
