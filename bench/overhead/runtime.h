@@ -12,7 +12,7 @@ extern const char overhead_source[];
 enum { OVERHEAD_ITEMS = 64 };
 
 /* Opens the device, builds the named kernel and gives it a buffer of OVERHEAD_ITEMS ints. */
-void runtime_open(const char *kernel, const int *values);
+void runtime_open(const char *name, const int *values);
 void runtime_close(void);
 
 /* Passes the arguments anew and queues one group of OVERHEAD_ITEMS work-items. */

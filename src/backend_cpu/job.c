@@ -5,10 +5,11 @@
 /* Each take is this fraction of what is left of a part: few takes, and small ones at the end. */
 enum { TAKE_DIVISOR = 8 };
 
-void division_start(struct division *division, const struct job *job)
+void division_start(struct division *division, const struct job *job, unsigned cores)
 {
     uint64_t steps = job->end - job->first;
     division->job = job;
+    division->part_count = job->in_order ? 1 : cores;
     division->unit = (steps >> 31) + 1;
     division->grain = larger(job->grain / division->unit, 1);
 
@@ -22,19 +23,23 @@ void division_start(struct division *division, const struct job *job)
 
 void division_work(const struct division *division, unsigned home)
 {
-    division->job->work(division->job, &(struct share){.division = division, .part = home});
+    struct share share = {.division = division, .part = home < division->part_count ? home : 0};
+    division->job->work(division->job, &share);
 }
 
 /* The owner takes from the front and thieves from the back, so each keeps to its own memory. */
-static bool part_take(struct part *part, uint64_t grain, bool stealing, uint64_t *first,
-                      uint64_t *end)
+static bool take(const struct share *share, uint64_t *first, uint64_t *end)
 {
+    const struct division *division = share->division;
+    struct part *part = &division->parts[share->part];
+    bool stealing = share->parts_emptied > 0;
     uint64_t bounds = atomic_load_explicit(&part->bounds, memory_order_relaxed), rest;
     do {
         uint64_t low = (uint32_t)bounds, high = bounds >> 32;
         if (low == high)
             return false;
-        uint64_t count = smaller(larger((high - low) / TAKE_DIVISOR, grain), high - low);
+        uint64_t fraction = division->job->in_order ? 0 : (high - low) / TAKE_DIVISOR;
+        uint64_t count = smaller(larger(fraction, division->grain), high - low);
         *first = stealing ? high - count : low;
         *end = *first + count;
         rest = stealing ? bounds - (count << 32) : bounds + count;
@@ -48,8 +53,7 @@ bool share_next(struct share *share, uint64_t *first, uint64_t *end)
     const struct division *division = share->division;
     const struct job *job = division->job;
     for (; share->parts_emptied < division->part_count; share->parts_emptied++) {
-        if (part_take(&division->parts[share->part], division->grain, share->parts_emptied > 0,
-                      first, end)) {
+        if (take(share, first, end)) {
             *first = job->first + *first * division->unit;
             *end = smaller(job->first + *end * division->unit, job->end);
             return true;

@@ -15,6 +15,9 @@ struct job {
     uint64_t first, end;
     uint64_t grain;    /* the fewest steps worth taking at a time; zero means one */
     const void *owner; /* a waiting caller helps only with the jobs of its own queue */
+    /* There is one part, handed out from the front a grain at a time. A step may then wait for an
+     * earlier one, however few threads take part. */
+    bool in_order;
 };
 
 /* What is left of one core's part: the next unit in the low half, the end in the high half. */
@@ -38,7 +41,8 @@ struct share {
     unsigned parts_emptied;
 };
 
-void division_start(struct division *division, const struct job *job);
+/* `division->parts` must have room for `cores`. */
+void division_start(struct division *division, const struct job *job, unsigned cores);
 
 /* Runs the job's work function on this thread, which owns the part `home`. */
 void division_work(const struct division *division, unsigned home);

@@ -28,7 +28,7 @@ struct launch {
     struct function *function;
     struct cpu_launch range;
     uint64_t items;
-    bool may_regroup;
+    bool may_regroup, in_order;
     size_t local_bytes, argument_bytes;
     char *arguments;
     size_t reduction_bytes[]; /* for each of the kernel's; zero where a copy would be wrong */
@@ -209,6 +209,7 @@ static void run_launch(struct command *command, struct queue *queue)
                                            .data = &run,
                                            .first = done,
                                            .end = groups,
+                                           .in_order = launch->in_order,
                                            .grain = choose_grain(&launch->range, advice.item_ns)});
         now = clock_now();
     }
@@ -250,6 +251,8 @@ accel_status launch_submit(void *stream, const accel_backend_launch *request)
                   .streaming = request->buffer_bytes > cpu_host.cache_bytes,
                   .variables = function->variables},
         .may_regroup = !request->kernel->info.observes_groups,
+        /* GPUs start groups in order, and a kernel that spins may count on that. */
+        .in_order = request->kernel->info.path == ACCEL_PATH_REFERENCE,
         .local_bytes = request->kernel->local_base + request->local_bytes,
         .argument_bytes = argument_bytes,
         .arguments = (char *)launch + head_bytes,

@@ -138,8 +138,8 @@ static void slot_await_members(struct slot *slot)
 static void run_alone(const struct job *job)
 {
     struct part part;
-    struct division division = {.parts = &part, .part_count = 1};
-    division_start(&division, job);
+    struct division division = {.parts = &part};
+    division_start(&division, job, 1);
     division.grain = UINT32_MAX;
     division_work(&division, 0);
 }
@@ -156,7 +156,7 @@ void pool_run(struct pool *pool, const struct job *job)
     }
 
     struct slot *slot = &pool->slots[index];
-    division_start(&slot->division, job);
+    division_start(&slot->division, job, pool->cores);
     atomic_store_explicit(&slot->owner, job->owner, memory_order_relaxed);
     atomic_store_explicit(&slot->lead_core, home_core, memory_order_relaxed);
     atomic_fetch_or(&pool->open_slots, 1u << index);
@@ -313,8 +313,7 @@ static int pool_start(struct pool *pool)
     if (!pool->workers || !pool->parts)
         return ENOMEM;
     for (size_t i = 0; i < SLOT_COUNT; i++)
-        pool->slots[i].division =
-            (struct division){.parts = pool->parts + i * pool->cores, .part_count = pool->cores};
+        pool->slots[i].division.parts = pool->parts + i * pool->cores;
     for (; pool->started < pool->cores; pool->started++) {
         struct worker *worker = &pool->workers[pool->started];
         *worker = (struct worker){.pool = pool, .core = pool->started};

@@ -56,7 +56,7 @@ static const accel_backend_loader loader = {.seconds = seconds_in};
 static const struct compiled_device device = {.loader = &loader};
 static const struct destination destination = {.device = &device};
 static const struct compiled_module module = {.destination = &destination};
-static const struct general_kernel kernel = {
+static const struct general_kernel watched = {
     .described = {.info = {.parameter_count = ARRAY_LEN(parameters),
                            .max_group_items = 1024,
                            .observes_groups = true,
@@ -73,21 +73,21 @@ static struct build build_of(const struct compile_facts *facts)
     return build;
 }
 
-accel_status variant_build(const struct general_kernel *general, const struct compile_facts *facts,
+accel_status variant_build(const struct general_kernel *kernel, const struct compile_facts *facts,
                            int cancel, struct variant *out)
 {
     struct build *build = &world.builds[world.build_count++];
     *build = build_of(facts);
     if (world.builds_hang)
         poll(&(struct pollfd){.fd = cancel, .events = POLLIN}, 1, -1);
-    out->described = general->described;
+    out->described = kernel->described;
     out->described.function = build;
     return world.builds_fail || world.builds_hang ? ACCEL_ERROR_INTERNAL : ACCEL_OK;
 }
 
-bool variant_is_cached(const struct general_kernel *general, const struct compile_facts *facts)
+bool variant_is_cached(const struct general_kernel *kernel, const struct compile_facts *facts)
 {
-    (void)general;
+    (void)kernel;
     const struct build build = build_of(facts);
     return world.has_cached && build.step == world.cached.step && build.size == world.cached.size;
 }
@@ -118,7 +118,7 @@ static void drain_background(void)
 static const struct build *launch(int step, int64_t size, double milliseconds)
 {
     const struct arguments arguments = {step, (float)world.seconds, size};
-    accel_backend_launch request = {.kernel = &kernel.described,
+    accel_backend_launch request = {.kernel = &watched.described,
                                     .function = &world.general,
                                     .group = {world.group, 1, 1},
                                     .overlap = world.overlap,
@@ -244,9 +244,9 @@ static void the_environment_can_force_or_forbid_it(void **state)
     (void)state;
     specializer_destroy(world.specializer);
     setenv("ACCEL_SPECIALIZE", "0", 1);
-    assert_null(specializer_create(&kernel));
+    assert_null(specializer_create(&watched));
     setenv("ACCEL_SPECIALIZE", "now", 1);
-    world.specializer = specializer_create(&kernel);
+    world.specializer = specializer_create(&watched);
     assert_non_null(launch(1, 500, 0));
     assert_non_null(launch(2, 500, 0));
     assert_int_equal(world.build_count, 2);
@@ -256,7 +256,7 @@ static int set_up(void **state)
 {
     (void)state;
     unsetenv("ACCEL_SPECIALIZE");
-    world = (struct world){.group = 64, .specializer = specializer_create(&kernel)};
+    world = (struct world){.group = 64, .specializer = specializer_create(&watched)};
     return !world.specializer;
 }
 

@@ -150,6 +150,35 @@ static void all_cores_work_though_nobody_waits(void **state)
     assert_all_cores_meet(false);
 }
 
+static void wait_for_the_step_before(const struct job *job, struct share *share)
+{
+    for (uint64_t first, end; share_next(share, &first, &end);) {
+        while (*(_Atomic uint64_t *)job->data != first)
+            sched_yield();
+        *(_Atomic uint64_t *)job->data = end;
+    }
+}
+
+static void steps_in_order_may_wait_for_earlier_ones_on_many_queues(void **state)
+{
+    (void)state;
+    enum { QUEUES = 3, STEPS = 40 };
+    _Atomic uint64_t done[QUEUES] = {0};
+    struct queue *queues[QUEUES];
+    struct job jobs[QUEUES];
+    for (int i = 0; i < QUEUES; i++) {
+        queues[i] = queue_create(scheduler);
+        jobs[i] = (struct job){
+            .work = wait_for_the_step_before, .data = &done[i], .end = STEPS, .in_order = true};
+        submit_after(queues[i], NULL, run_job, &jobs[i]);
+    }
+    for (int i = QUEUES - 1; i >= 0; i--) {
+        finish(queues[i]);
+        queue_release(queues[i]);
+        assert_int_equal(done[i], STEPS);
+    }
+}
+
 static void increment(struct queue *owner, void *counter)
 {
     (void)owner;
@@ -331,6 +360,7 @@ int main(void)
         cmocka_unit_test(a_job_may_have_over_32_bits_of_steps),
         cmocka_unit_test(each_core_starts_on_its_own_part),
         cmocka_unit_test(all_cores_work_though_nobody_waits),
+        cmocka_unit_test(steps_in_order_may_wait_for_earlier_ones_on_many_queues),
         cmocka_unit_test(chains_across_queues_stay_in_order),
         cmocka_unit_test(a_stuck_queue_holds_up_no_other),
         cmocka_unit_test(a_caller_with_a_small_stack_runs_nothing),
