@@ -52,10 +52,13 @@ compiler_sources = files(
   'front/options.c',
   'front/signature.c',
   'front/types.c',
+  'ir/cfg.c',
+  'ir/clone.c',
   'ir/globals.c',
   'ir/ir.c',
   'ir/memory.c',
   'ir/primitives.c',
+  'ir/reduction.c',
   'main.c',
   'map.c',
   'passes/constant_space.c',
@@ -79,6 +82,8 @@ compiler_sources = files(
 subdir('builtins')
 subdir('cuda')
 subdir('device')
+subdir('vector')
+compiler_sources += vector_sources
 compiler_sources += builtins_sources
 compiler_arguments += builtins_arguments
 

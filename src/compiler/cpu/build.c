@@ -5,6 +5,7 @@
 #include "common/cpu_services.h"
 #include "compiler/ir/ir.h"
 #include "compiler/reference/reference.h"
+#include "compiler/vector/vector.h"
 
 #include <llvm-c/Linker.h>
 
@@ -44,7 +45,7 @@ static const char *try_vector_path(struct unit *unit, struct kernel *kernel)
                             ir_callee(call) ? "that is recursive, or too large to inline"
                                             : "through a pointer");
     }
-    return "there is no vector path";
+    return vector_build(unit, kernel);
 }
 
 static bool build_kernel(struct unit *unit, struct kernel *kernel, LLVMModuleRef output)

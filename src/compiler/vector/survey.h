@@ -1,0 +1,27 @@
+/* What a region's code is like, as far as that decides how to run it. */
+#ifndef ACCEL_VECTOR_SURVEY_H
+#define ACCEL_VECTOR_SURVEY_H
+
+#include "compiler/vector/widen/widen.h"
+
+struct survey {
+    size_t instructions;
+    /* Estimates for one work-item, in issue slots. The worst case has every guess go wrong. */
+    double scalar_cost, vector_cost, worst_vector_cost;
+    bool has_warp_operation;
+    bool uses_rows;       /* it asks for an id along y */
+    bool rows_diverge;    /* several rows in a wave would make a uniform branch divergent */
+    unsigned turned_rows; /* how many rows would make a scattered access whole cache lines */
+
+    /* Of the loop that runs most, if there is one. */
+    bool has_loop;
+    bool loop_diverges;
+    bool loop_is_scattered;  /* it gathers, scatters or transposes, which takes many registers */
+    bool loop_shares_rows;   /* it loads vectors that are the same in every row */
+    unsigned loop_registers; /* that one part keeps from iteration to iteration */
+};
+
+/* `row` and `rows` are speculative analyses of one function, with those extents. */
+struct survey survey_region(const struct divergence *row, const struct divergence *rows);
+
+#endif
