@@ -11,7 +11,7 @@
 enum { CPU_ARCHITECTURE = 80 };
 
 /* Each cut can uncover more errors, since Clang reports only so many. */
-enum { MAX_CUTS = 4 };
+enum { MAX_CUTS = 6 };
 
 /* Unlike OpenCL C this goes through the driver, which knows where the standard headers are. */
 static const char *const driver_arguments[] = {
@@ -83,6 +83,7 @@ static struct string_list make_command(struct unit *unit, struct string_list arg
     const char *const chosen[] = {
         arena_format(arena, "--cuda-gpu-arch=sm_%u", architecture(unit)),
         arena_format(arena, "-I%s", headers),
+        arena_format(arena, "-idirafter%s/absent", headers),
         step == COMPILE_PREPROCESSED ? NULL
                                      : arena_format(arena, "-include%s/accel_cuda.h", headers),
         unit->target.kind == TARGET_CPU ? "-D__ACCEL_CPU__" : NULL,
@@ -143,13 +144,14 @@ static bool run_without_host_code(struct unit *unit, struct string_list argument
     struct bytes preprocessed;
     if (!run(unit, arguments, source, PREPROCESS, &preprocessed))
         return false;
-    char *text = arena_copy(&unit->arena, preprocessed.data, preprocessed.size);
-    for (unsigned cuts = 0; cuts < MAX_CUTS && cut_host_code(unit, text, log); cuts++) {
-        struct memory_file cut = memory_file_create(unit, (struct bytes){text, preprocessed.size});
+    char *text =
+        escape_registers(unit, arena_copy(&unit->arena, preprocessed.data, preprocessed.size));
+    for (unsigned cuts = 0; cuts < MAX_CUTS && (cut_host_code(unit, text, log) || !cuts); cuts++) {
+        struct memory_file cut = memory_file_create(unit, (struct bytes){text, strlen(text)});
         if (run(unit, arguments, cut.path, COMPILE_PREPROCESSED, bitcode)) {
             /* Any warnings now are about the holes. */
             unit->reply.log = "";
-            unit_log(unit, "note: host code was not checked, because of this:\n  %s\n",
+            unit_log(unit, "note: built without checking the host code, after this:\n  %s\n",
                      first_error(unit, first_log));
             return true;
         }

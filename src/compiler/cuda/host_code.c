@@ -18,6 +18,8 @@ struct cutter {
     bool in_system_header;
     struct string_list names; /* that the compiler complained of */
     unsigned class_depth;
+    char *class_start; /* of the outermost; NULL if that must stay */
+    bool class_has_bad_name;
     bool changed;
 };
 
@@ -25,7 +27,7 @@ struct cutter {
 struct head {
     char *start;
     struct token last;
-    bool is_system, is_kept, is_device, is_namespace, is_class, is_enum;
+    bool is_system, is_kept, is_device, is_namespace, is_class, is_enum, is_template;
     bool has_parameters, has_initializer, has_bad_name;
 };
 
@@ -152,6 +154,7 @@ static struct head read_head(struct cutter *cutter)
             is_operator = token_is(token, "operator");
             head.has_initializer = !angles && token_is(token, "=");
             head.is_class |= !angles && TOKEN_IN(token, "struct", "class", "union");
+            head.is_template |= token_is(token, "template");
             head.is_enum |= token_is(token, "enum");
             head.is_namespace |= token_is(token, "namespace");
         }
@@ -206,7 +209,8 @@ static void cut_declaration(struct cutter *cutter, const struct head *head)
         replace_body(cutter, body, launch, "__L();");
     if (head->is_device || head->is_kept || head->is_enum)
         return;
-    /* Without a member, a class would have another layout. */
+    /* Without a member a class would have another layout, so the whole class goes later. */
+    cutter->class_has_bad_name |= head->has_bad_name;
     if (head->has_bad_name && !cutter->class_depth && (head->has_parameters || !head->is_class))
         blank(cutter, head->start, cutter->next);
     else if (has_body && head->has_parameters)
@@ -232,18 +236,58 @@ static struct string_list names_in_errors(struct unit *unit, const char *log)
     return names;
 }
 
+static void open_class(struct cutter *cutter, const struct head *head)
+{
+    if (cutter->class_depth++)
+        return;
+    /* Without a specialization, a template would mean something else. */
+    cutter->class_start =
+        head->is_system || head->is_template || head->is_device ? NULL : head->start;
+    cutter->class_has_bad_name = head->has_bad_name;
+}
+
+static void close_scope(struct cutter *cutter)
+{
+    if (!cutter->class_depth || --cutter->class_depth)
+        return;
+    if (cutter->class_start && cutter->class_has_bad_name && token_is(read_head(cutter).last, ";"))
+        blank(cutter, cutter->class_start, cutter->next);
+}
+
 bool cut_host_code(struct unit *unit, char *text, const char *log)
 {
     struct cutter cutter = {.next = text, .names = names_in_errors(unit, log)};
     for (struct head head; (head = read_head(&cutter)).last.length;) {
         bool opens = token_is(head.last, "{");
         if (token_is(head.last, "}"))
-            cutter.class_depth -= cutter.class_depth > 0;
+            close_scope(&cutter);
         else if (opens && head.is_class && !head.is_enum && !head.has_parameters &&
                  !head.has_initializer)
-            cutter.class_depth++;
+            open_class(&cutter, &head);
         else if (!opens || !head.is_namespace)
             cut_declaration(&cutter, &head);
     }
     return cutter.changed;
+}
+
+char *escape_registers(struct unit *unit, char *text)
+{
+    char *copy = arena_allocate(&unit->arena, 2 * strlen(text) + 1, 1), *out = copy;
+    struct cutter cutter = {.next = text};
+    for (struct token token; (token = read_token(&cutter)).length;) {
+        if (!TOKEN_IN(token, "asm", "__asm", "__asm__"))
+            continue;
+        out = mempcpy(out, text, (size_t)(cutter.next - text));
+        text = cutter.next;
+        while (token.length && !TOKEN_IN(token, ":", ")"))
+            token = read_token(&cutter);
+        /* Only assembly with operands has escapes. One letter and a digit is an operand. */
+        for (; token_is(token, ":") && text < token.start; *out++ = *text++) {
+            if (text[0] == '%' && text[-1] != '%' && isalpha((unsigned char)text[1]) &&
+                isalpha((unsigned char)text[2]))
+                *out++ = '%';
+        }
+    }
+    memcpy(out, text, strlen(text) + 1);
+    return copy;
 }

@@ -7,4 +7,8 @@
  * name which the errors in `log` call unknown. False if there was nothing left to cut. */
 bool cut_host_code(struct unit *unit, char *text, const char *log);
 
+/* A copy of preprocessed `text` in which inline PTX says %%laneid, as Clang demands, where nvcc
+ * lets it say %laneid. */
+char *escape_registers(struct unit *unit, char *text);
+
 #endif

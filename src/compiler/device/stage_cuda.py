@@ -2,6 +2,7 @@
 """Copies the CUDA headers to OUTPUT, adding those that are one line long, and writes DEPFILE.
 
 They come first in the include path, so a build is the same whether or not a toolkit is installed.
+Those under absent/ come last, for libraries that the machine may have.
 """
 
 import shutil
@@ -25,7 +26,13 @@ STUBS = {
         thrust/copy.h thrust/device_ptr.h thrust/device_vector.h thrust/execution_policy.h
         thrust/extrema.h thrust/fill.h thrust/functional.h thrust/generate.h thrust/host_vector.h
         thrust/reduce.h thrust/scan.h thrust/sequence.h thrust/sort.h thrust/transform.h
-        thrust/unique.h""",
+        thrust/unique.h thrust/for_each.h thrust/random.h thrust/count.h thrust/remove.h
+        thrust/find.h thrust/transform_reduce.h thrust/inner_product.h thrust/binary_search.h
+        thrust/adjacent_difference.h thrust/device_malloc.h thrust/device_free.h
+        thrust/iterator/zip_iterator.h thrust/iterator/counting_iterator.h
+        thrust/iterator/constant_iterator.h thrust/iterator/transform_iterator.h cufftXt.h
+        absent/omp.h absent/mpi.h absent/GL/gl.h absent/GL/glew.h absent/GL/glut.h
+        absent/GL/freeglut.h absent/GLFW/glfw3.h""",
     '#include "cuComplex.h"\ntypedef cuComplex cufftComplex;\n'
     "typedef cuDoubleComplex cufftDoubleComplex;\ntypedef float cufftReal;": "cufft.h",
     TOOLKIT: """mma.h cub/cub.cuh cuda/atomic cuda/barrier cuda/pipeline cuda_pipeline.h cuda_fp8.h
@@ -39,7 +46,7 @@ def main(output: Path, depfile: Path) -> None:
     shutil.copytree(source, output)
     for text, names in STUBS.items():
         for name in names.split():
-            (output / name).parent.mkdir(exist_ok=True)
+            (output / name).parent.mkdir(parents=True, exist_ok=True)
             (output / name).write_text(text + "\n")
     inputs = (str(path).replace(" ", "\\ ") for path in [source, *sorted(source.rglob("*"))])
     depfile.write_text(f"{output}: {' '.join(inputs)}\n")

@@ -11,6 +11,7 @@
 #include "accel_cuda/libc.h"
 #include "accel_cuda/math.h"
 
+#include <assert.h>
 #include <limits.h>
 #include <math.h>
 #include <stdlib.h>

@@ -7,7 +7,7 @@
 
 typedef enum cudaError_enum { CUDA_SUCCESS } CUresult;
 typedef int CUdevice;
-typedef unsigned long long CUdeviceptr;
+typedef unsigned long long CUdeviceptr, CUtexObject, CUsurfObject;
 typedef uint32_t cuuint32_t;
 typedef uint64_t cuuint64_t;
 typedef struct CUctx_st *CUcontext;
