@@ -201,12 +201,18 @@ static void survey_block(struct survey *survey, const struct divergence *row,
     }
 }
 
+static bool uses_axis(LLVMValueRef function, int axis)
+{
+    return LLVMGetFirstUse(LLVMGetParam(function, ITEM_LOCAL_ID + axis)) ||
+           LLVMGetFirstUse(LLVMGetParam(function, ITEM_GLOBAL_ID + axis));
+}
+
 struct survey survey_region(const struct divergence *row, const struct divergence *rows)
 {
     LLVMValueRef function = row->cfg->function;
     struct survey survey = {
-        .uses_rows = LLVMGetFirstUse(LLVMGetParam(function, ITEM_LOCAL_ID + 1)) ||
-                     LLVMGetFirstUse(LLVMGetParam(function, ITEM_GLOBAL_ID + 1)),
+        .uses_rows = uses_axis(function, AXIS_Y),
+        .uses_planes = uses_axis(function, AXIS_Z),
         .vector_cost = vector_cost(row, false),
         .worst_vector_cost =
             vector_cost(divergence_analyze(row->unit, row->cfg, EXTENT_ROW, false), true),

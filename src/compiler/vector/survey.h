@@ -9,9 +9,9 @@ struct survey {
     /* Estimates for one work-item, in issue slots. The worst case has every guess go wrong. */
     double scalar_cost, vector_cost, worst_vector_cost;
     bool has_warp_operation;
-    bool uses_rows;       /* it asks for an id along y */
-    bool rows_diverge;    /* several rows in a wave would make a uniform branch divergent */
-    unsigned turned_rows; /* how many rows would make a scattered access whole cache lines */
+    bool uses_rows, uses_planes; /* it asks for an id along y, or z */
+    bool rows_diverge;           /* several rows in a wave would make a uniform branch divergent */
+    unsigned turned_rows;        /* how many rows would make a scattered access whole cache lines */
 
     /* Of the loop that runs most, if there is one. */
     bool has_loop;

@@ -6,6 +6,7 @@
 #include "compiler/cpu/entry.h"
 #include "compiler/vector/build.h"
 #include "compiler/vector/item.h"
+#include "compiler/vector/prepare/prepare.h"
 
 /* Larger general code stays out of line, and so out of the way of the whole waves' registers. */
 enum { LARGEST_INLINED = 48 };
@@ -149,13 +150,35 @@ static LLVMValueRef build_warp_choice(const struct staged_kernel *staged, const 
     return function;
 }
 
+/* Leaves out what cannot matter: the idle end of each row, and a loop over a dimension that the
+ * code never asks about. */
+static LLVMValueRef build_trimmed(const struct staged_kernel *staged, const struct stage *stage,
+                                  LLVMValueRef sweep)
+{
+    struct unit *unit = staged->unit;
+    LLVMValueRef function = begin_function(staged, stage),
+                 *arguments = item_parameters(unit, function);
+    if (staged->kernel->info.observes_groups)
+        arguments[ITEM_EXTENT] = build_active_extent(
+            divergence_analyze(unit, stage->row->cfg, EXTENT_GROUP, false), function);
+    if (!stage->survey.uses_rows && !stage->survey.uses_planes) {
+        arguments[ITEM_EXTENT + AXIS_Y] = LLVMBuildMul(
+            unit->builder, arguments[ITEM_EXTENT + AXIS_Y], arguments[ITEM_EXTENT + AXIS_Z], "");
+        arguments[ITEM_EXTENT + AXIS_Z] = ir_int64(unit, 1);
+    }
+    LLVMBuildRet(unit->builder, item_call(unit, sweep, arguments));
+    return function;
+}
+
 LLVMValueRef sweep_create(const struct staged_kernel *staged, struct stage *stage,
                           struct wave_size size)
 {
     if (size.lanes == 1)
-        return build_loops(staged, stage, stage->region->function, size, NULL);
+        return build_trimmed(staged, stage,
+                             build_loops(staged, stage, stage->region->function, size, NULL));
     LLVMValueRef general = general_sweep(staged, stage, size);
     LLVMValueRef wave = create_wave(staged, size.rows > 1 ? stage->rows : stage->row, size, true);
     LLVMValueRef sweep = build_loops(staged, stage, wave, size, general);
-    return stage->survey.has_warp_operation ? build_warp_choice(staged, stage, sweep) : sweep;
+    return stage->survey.has_warp_operation ? build_warp_choice(staged, stage, sweep)
+                                            : build_trimmed(staged, stage, sweep);
 }

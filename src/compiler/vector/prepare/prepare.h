@@ -26,6 +26,10 @@ LLVMValueRef build_atomic_update(struct unit *unit, LLVMValueRef atomic, LLVMVal
  * there are any. */
 bool mark_row_walks(const struct divergence *divergence);
 
+/* Builds, in `sweep`, how much of each row the analysed region must run for. The sweep must cover a
+ * whole group, and the analysis be of EXTENT_GROUP. */
+LLVMValueRef build_active_extent(const struct divergence *divergence, LLVMValueRef sweep);
+
 enum waiting {
     WAITING_NONE,
     WAITING_FOR_LOCK,  /* lanes that took turns at a lock would never release it */

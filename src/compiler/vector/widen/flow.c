@@ -115,16 +115,11 @@ static void take_edge_together(struct flow *flow, const struct block *from, cons
 
 static void branch_on_agreement(struct flow *flow, LLVMValueRef condition, LLVMBasicBlockRef *arms)
 {
-    struct wave *wave = flow->wave;
-    LLVMValueRef parts[MOST_PARTS];
-    for (unsigned part = 0; part < wave->parts; part++)
-        parts[part] = wave_vector(wave, condition, part);
+    struct agreement agreement = lanes_agreement(flow->wave, condition);
     LLVMBasicBlockRef not_all = build_block(flow->unit);
-    LLVMBuildCondBr(flow->unit->builder, mask_all(wave, parts, wave->parts), arms[0], not_all);
+    LLVMBuildCondBr(flow->unit->builder, agreement.all, arms[0], not_all);
     LLVMPositionBuilderAtEnd(flow->unit->builder, not_all);
-    build_require(flow->unit,
-                  LLVMBuildNot(flow->unit->builder, mask_any(wave, parts, wave->parts), ""),
-                  wave->give_up);
+    build_require(flow->unit, agreement.none, flow->wave->give_up);
     LLVMBuildBr(flow->unit->builder, arms[1]);
 }
 

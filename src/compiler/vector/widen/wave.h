@@ -94,6 +94,14 @@ LLVMValueRef widen_division(struct wave *wave, LLVMValueRef division, unsigned p
 LLVMValueRef widen_each_lane(struct wave *wave, LLVMValueRef instruction, unsigned part,
                              LLVMValueRef mask);
 
+/* agreement.c: whether a condition is sure to hold in all lanes, or in none. The mask must be full.
+ */
+struct agreement {
+    LLVMValueRef all, none;
+};
+
+struct agreement lanes_agreement(struct wave *wave, LLVMValueRef condition);
+
 /* divide.c: whether a row's dividends all have the same quotient. */
 LLVMValueRef division_is_level(struct wave *wave, LLVMValueRef division, unsigned row);
 
