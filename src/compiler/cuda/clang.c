@@ -104,6 +104,9 @@ static struct string_list make_command(struct unit *unit, struct string_list arg
             i++; /* these have had their effect */
             continue;
         }
+        /* The headers are C++17, and it takes what the earlier standards do. */
+        if (!strncmp(argument, "-std=c++1", strlen("-std=c++1")))
+            continue;
         unit_push_string(unit, &command, "-Xclang");
         unit_push_string(unit, &command,
                          step == PREPROCESS && !strcmp(argument, "-emit-llvm-bc") ? "-E"
