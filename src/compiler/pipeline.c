@@ -5,6 +5,7 @@
 #include "compiler/cuda/cuda.h"
 #include "compiler/front/front.h"
 #include "compiler/passes/passes.h"
+#include "compiler/ptx/ptx.h"
 
 /* From source to the IR that every variant of the program starts from. */
 static const struct pass program_passes[] = {
@@ -57,7 +58,7 @@ static bool build_code(struct unit *unit)
 {
     if (unit->target.kind == TARGET_CPU)
         return cpu_build(unit);
-    return unit_fail(unit, COMPILE_UNSUPPORTED, NULL, "only the cpu target is supported");
+    return ptx_build(unit);
 }
 
 bool pipeline_run(struct unit *unit)

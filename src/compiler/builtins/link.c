@@ -1,6 +1,7 @@
 /* Links the libraries of built-ins, each only if the module still lacks something that it has. */
 #include "compiler/builtins/builtins.h"
 
+#include "common/toolkit.h"
 #include "compiler/builtins/constant_string.h"
 #include "compiler/builtins/generate.h"
 #include "compiler/builtins/sleef.h"
@@ -141,10 +142,8 @@ static void answer_reflection(struct unit *unit, const char *function)
 
 const char *builtins_libdevice(struct unit *unit)
 {
-    const char *toolkit = getenv("CUDA_PATH");
-    const char *libdevice = arena_format(&unit->arena, "%s/nvvm/libdevice/libdevice.10.bc",
-                                         toolkit ? toolkit : "/usr/local/cuda");
-    return access(libdevice, R_OK) == 0 ? libdevice : NULL;
+    char *path = ARENA_NEW(&unit->arena, char, PATH_MAX);
+    return toolkit_find("nvvm/libdevice/libdevice.10.bc", path) ? path : NULL;
 }
 
 static bool link_gpu_math(struct unit *unit)

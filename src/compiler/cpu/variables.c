@@ -21,13 +21,6 @@ static LLVMValueRef variable_address(struct global_mover *mover, LLVMValueRef gl
     return ir_offset(unit, base, map_get_number(&layout->offsets, global));
 }
 
-static bool is_variable(LLVMValueRef global)
-{
-    return !LLVMIsDeclaration(global) &&
-           LLVMGetPointerAddressSpace(LLVMTypeOf(global)) != SPACE_LOCAL &&
-           (!LLVMIsGlobalConstant(global) || LLVMIsExternallyInitialized(global));
-}
-
 /* Stores the parts of `constant` that hold the address of a variable. */
 static void store_addresses(struct global_mover *mover, const struct map *moved,
                             LLVMValueRef constant, LLVMValueRef address)
@@ -78,10 +71,7 @@ static void build_initializer(struct global_mover *mover, const struct map *move
 
 bool cpu_place_variables(struct unit *unit)
 {
-    struct map moved = {.arena = &unit->arena};
-    FOR_EACH_GLOBAL (global, unit->module)
-        if (is_variable(global))
-            globals_add_referrers(&moved, global);
+    struct map moved = globals_find_variables(unit);
 
     struct variable_layout layout = {.offsets.arena = &unit->arena};
     struct value_list variables = {0};

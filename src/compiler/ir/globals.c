@@ -86,3 +86,19 @@ void globals_add_referrers(struct map *set, LLVMValueRef global)
         if (LLVMIsAConstant(LLVMGetUser(use)))
             globals_add_referrers(set, LLVMGetUser(use));
 }
+
+static bool is_variable(LLVMValueRef global)
+{
+    return !LLVMIsDeclaration(global) &&
+           LLVMGetPointerAddressSpace(LLVMTypeOf(global)) != SPACE_LOCAL &&
+           (!LLVMIsGlobalConstant(global) || LLVMIsExternallyInitialized(global));
+}
+
+struct map globals_find_variables(struct unit *unit)
+{
+    struct map found = {.arena = &unit->arena};
+    FOR_EACH_GLOBAL (global, unit->module)
+        if (is_variable(global))
+            globals_add_referrers(&found, global);
+    return found;
+}

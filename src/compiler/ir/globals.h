@@ -24,4 +24,7 @@ LLVMValueRef globals_rebuild(struct global_mover *mover, LLVMValueRef constant);
  * where to begin, and is added too. */
 void globals_add_referrers(struct map *set, LLVMValueRef global);
 
+/* The set of the program's variables, and of the globals that hold their addresses. */
+struct map globals_find_variables(struct unit *unit);
+
 #endif
