@@ -5,20 +5,14 @@
 /* After a launch that was too long for one thread, this many are shared without asking again. */
 enum { LAUNCHES_TO_SHARE = 32 };
 
-static unsigned class_of(uint64_t items)
-{
-    unsigned bits = 63 - (unsigned)__builtin_clzll(items | 1);
-    return (unsigned)smaller(bits / 2, SIZE_CLASSES - 1);
-}
-
 bool history_expects_brief(const struct history *history, uint64_t items)
 {
-    return history->brief_classes >> class_of(items) & 1;
+    return history->brief_classes >> race_class(items) & 1;
 }
 
 struct advice history_advise(struct history *history, unsigned candidate_count, uint64_t items)
 {
-    const struct size_class *class = &history->classes[class_of(items)];
+    const struct size_class *class = &history->classes[race_class(items)];
     pthread_mutex_lock(&history->lock);
     const struct advice advice = {
         .candidate = race_pick(&class->race, candidate_count),
@@ -32,7 +26,7 @@ struct advice history_advise(struct history *history, unsigned candidate_count, 
 void history_record(struct history *history, unsigned candidate_count, uint64_t items,
                     const struct advice *followed, const struct outcome *outcome)
 {
-    struct size_class *class = &history->classes[class_of(items)];
+    struct size_class *class = &history->classes[race_class(items)];
     pthread_mutex_lock(&history->lock);
     atomic_store_explicit(&history->total_ns, history->total_ns + outcome->ns,
                           memory_order_relaxed);
@@ -43,12 +37,12 @@ void history_record(struct history *history, unsigned candidate_count, uint64_t 
 
     bool brief = outcome->lead_items && outcome->lead_ns < ALONE_NS;
     if (followed->alone && !brief) {
-        history->brief_classes &= ~(1u << class_of(items));
+        history->brief_classes &= ~(1u << race_class(items));
         class->launches_to_share = LAUNCHES_TO_SHARE;
     } else if (class->launches_to_share) {
         class->launches_to_share--;
     } else if (brief && !followed->alone) {
-        history->brief_classes |= 1u << class_of(items);
+        history->brief_classes |= 1u << race_class(items);
     }
     pthread_mutex_unlock(&history->lock);
 }

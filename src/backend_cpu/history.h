@@ -8,9 +8,6 @@
 #include <stdatomic.h>
 
 enum {
-    /* Launches are compared only with others within a factor of 4 in work-items. A kernel that is
-     * used at several sizes, as on the levels of a multigrid, learns about each. */
-    SIZE_CLASSES = 16,
     /* Sharing out less work than this costs more than it saves. */
     ALONE_NS = 2500,
 };
@@ -22,7 +19,7 @@ struct history {
         struct race race;
         double item_ns;
         unsigned launches_to_share; /* before it may be tried alone again */
-    } classes[SIZE_CLASSES];
+    } classes[RACE_CLASSES];
     atomic_uint brief_classes; /* a bit for each; away from the above, which change each launch */
 };
 

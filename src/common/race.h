@@ -5,7 +5,15 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-enum { RACE_MAX_CANDIDATES = 16 };
+enum { RACE_MAX_CANDIDATES = 16, RACE_CLASSES = 16 };
+
+/* Launches are compared only with others within a factor of 4 in work-items. A kernel that is used
+ * at several sizes, as on the levels of a multigrid, has a race for each. */
+static inline unsigned race_class(uint64_t items)
+{
+    unsigned class = (63 - (unsigned)__builtin_clzll(items | 1)) / 2;
+    return class < RACE_CLASSES ? class : RACE_CLASSES - 1;
+}
 
 /* Starts zeroed. The caller keeps other threads away. */
 struct race {
