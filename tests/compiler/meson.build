@@ -1,0 +1,25 @@
+if not have_compiler
+  subdir_done()
+endif
+
+compiler_driver = static_library(
+  'compiler-driver',
+  'driver.c',
+  c_args: '-DCOMPILER_PROGRAM="@0@"'.format(compiler_program.full_path()),
+  dependencies: common_dep,
+)
+compiler_driver_dep = declare_dependency(
+  link_with: [compiler_driver, cpu_library],
+  include_directories: include_directories('.'),
+  dependencies: common_dep,
+)
+
+random_kernels = executable(
+  'random-kernels',
+  'random/compare.c',
+  'random/generate.c',
+  'random/grammar.c',
+  'random/main.c',
+  'random/reduce.c',
+  dependencies: compiler_driver_dep,
+)
