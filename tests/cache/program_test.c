@@ -1,9 +1,8 @@
 /* The cache and the variants as a program sees them, with the real compiler. This process never
  * opens a device: each run of a program is a child. */
-#include "common/util.h"
+#include "harness.h"
 #include "sandbox.h"
 
-#include <accel.h>
 #include <dlfcn.h>
 #include <fcntl.h>
 #include <stdio.h>
@@ -18,16 +17,10 @@
 static accel_device *device;
 static accel_program *program;
 
-static void check(accel_status status)
-{
-    if (status != ACCEL_OK)
-        fail_msg("%s", accel_last_error());
-}
-
 static accel_status build(const accel_program_desc *desc)
 {
     if (!device)
-        check(accel_device_open("cpu", &device));
+        assert_ok(accel_device_open("cpu", &device));
     accel_program_release(program);
     return accel_program_build(device, desc, &program);
 }
@@ -38,10 +31,10 @@ static int result_of(const char *name, int n)
     accel_kernel *kernel;
     accel_buffer *out;
     int result;
-    check(accel_kernel_create(program, name, &kernel));
-    check(accel_buffer_create(device, &(accel_buffer_desc){.size = sizeof result}, &out));
-    check(accel_kernel_launch(kernel, NULL, &(accel_range){.items = {1}}, ACCEL_ARGS(out, n)));
-    check(accel_buffer_read(out, NULL, 0, sizeof result, &result));
+    assert_ok(accel_kernel_create(program, name, &kernel));
+    assert_ok(accel_buffer_create(device, &(accel_buffer_desc){.size = sizeof result}, &out));
+    assert_ok(accel_kernel_launch(kernel, NULL, &(accel_range){.items = {1}}, ACCEL_ARGS(out, n)));
+    assert_ok(accel_buffer_read(out, NULL, 0, sizeof result, &result));
     accel_buffer_release(out);
     accel_kernel_release(kernel);
     return result;
@@ -68,7 +61,7 @@ static void build_fifty_kernels(void)
         length += sprintf(source + length, "kernel void k%d(global int *o, int n) {*o = n + %d;}\n",
                           i, i);
     setenv("ACCEL_CPU_PATH", "reference", 1);
-    check(build(&(accel_program_desc){.source = source}));
+    assert_ok(build(&(accel_program_desc){.source = source}));
     for (int i = 0; i < 50; i++) {
         sprintf(name, "k%d", i);
         assert_int_equal(result_of(name, 100), 100 + i);
@@ -111,7 +104,7 @@ static int expected;
 
 static void build_includer(void)
 {
-    check(build(&with_headers));
+    assert_ok(build(&with_headers));
     assert_int_equal(result_of("k", 0), expected);
 }
 
@@ -123,8 +116,7 @@ static void build_includer_from_the_cache(void)
 
 static void miss_a_header(void)
 {
-    assert_int_equal(build(&with_headers), ACCEL_ERROR_BUILD);
-    assert_non_null(strstr(accel_last_error(), "b.h"));
+    assert_fails(build(&with_headers), ACCEL_ERROR_BUILD, "b.h");
 }
 
 static void a_changed_or_deleted_header_is_noticed(void **state)
@@ -162,10 +154,10 @@ static void a_header_that_appears_earlier_in_the_path_is_noticed(void **state)
 static void build_with_two_options(void)
 {
     const char *source = "kernel void k(global int *o, int n) { *o = VALUE; }";
-    check(build(&(accel_program_desc){.source = source, .options = "-DVALUE=1"}));
+    assert_ok(build(&(accel_program_desc){.source = source, .options = "-DVALUE=1"}));
     assert_int_equal(result_of("k", 0), 1);
     accel_program *first = accel_program_retain(program);
-    check(build(&(accel_program_desc){.source = source, .options = "-DVALUE=2"}));
+    assert_ok(build(&(accel_program_desc){.source = source, .options = "-DVALUE=2"}));
     assert_int_equal(result_of("k", 0), 2);
     accel_program_release(first);
 }
@@ -207,16 +199,16 @@ static void shift_onto_itself(void)
     accel_kernel *kernel;
     accel_buffer *buffer, *other;
     int values[5];
-    check(build(&(accel_program_desc){.source = source}));
-    check(accel_kernel_create(program, "k", &kernel));
-    check(accel_buffer_create(device, &(accel_buffer_desc){.size = sizeof values}, &buffer));
-    check(accel_buffer_create(device, &(accel_buffer_desc){.size = sizeof values}, &other));
+    assert_ok(build(&(accel_program_desc){.source = source}));
+    assert_ok(accel_kernel_create(program, "k", &kernel));
+    assert_ok(accel_buffer_create(device, &(accel_buffer_desc){.size = sizeof values}, &buffer));
+    assert_ok(accel_buffer_create(device, &(accel_buffer_desc){.size = sizeof values}, &other));
     const accel_range one = {.items = {1}};
-    check(accel_kernel_launch(kernel, NULL, &one, ACCEL_ARGS(buffer, other)));
+    assert_ok(accel_kernel_launch(kernel, NULL, &one, ACCEL_ARGS(buffer, other)));
     assert_int_equal(sandbox_count(ENTRIES), 1);
-    check(accel_kernel_launch(kernel, NULL, &one, ACCEL_ARGS(buffer, buffer)));
+    assert_ok(accel_kernel_launch(kernel, NULL, &one, ACCEL_ARGS(buffer, buffer)));
     assert_int_equal(sandbox_count(ENTRIES), 2);
-    check(accel_buffer_read(buffer, NULL, 0, sizeof values, values));
+    assert_ok(accel_buffer_read(buffer, NULL, 0, sizeof values, values));
     assert_memory_equal(values, ((int[]){0, 1, 2, 3, 4}), sizeof values);
     accel_buffer_release(buffer);
     accel_buffer_release(other);
@@ -255,9 +247,9 @@ static size_t loaded_modules(void)
 
 static void launch_until_specialized(void)
 {
-    check(build(&busy));
+    assert_ok(build(&busy));
     accel_kernel *kernel;
-    check(accel_kernel_create(program, "k", &kernel));
+    assert_ok(accel_kernel_create(program, "k", &kernel));
     bool is_vector = accel_kernel_get_info(kernel)->path == ACCEL_PATH_VECTOR;
     accel_kernel_release(kernel);
     assert_true(is_vector);
@@ -269,7 +261,7 @@ static void launch_until_specialized(void)
 
 static void launch_once_and_wait_for_the_variant(void)
 {
-    check(build(&busy));
+    assert_ok(build(&busy));
     assert_busy_is_right(1000000);
     while (loaded_modules() < 2)
         usleep(1000);
@@ -288,7 +280,7 @@ static void a_busy_kernel_is_specialized_and_the_next_process_starts_with_that(v
 static void specialize_at_once(void)
 {
     setenv("ACCEL_SPECIALIZE", "now", 1);
-    check(build(&busy));
+    assert_ok(build(&busy));
     assert_busy_is_right(5);
     assert_busy_is_right(-5);
     assert_busy_is_right(5);
@@ -317,7 +309,7 @@ static void use_other_llvm(void)
 static void use_llvm_first(void)
 {
     use_other_llvm();
-    check(build(&busy));
+    assert_ok(build(&busy));
     assert_busy_is_right(10);
     _exit(EXIT_SUCCESS);
 }
@@ -325,7 +317,7 @@ static void use_llvm_first(void)
 static void use_llvm_in_between(void)
 {
     setenv("ACCEL_CACHE_MB", "0", 1);
-    check(build(&busy));
+    assert_ok(build(&busy));
     assert_null(dlopen("libLLVM.so.19.1", RTLD_LAZY | RTLD_NOLOAD));
     use_llvm_first();
 }
