@@ -23,3 +23,18 @@ random_kernels = executable(
   'random/reduce.c',
   dependencies: compiler_driver_dep,
 )
+
+foreach name : ['barriers', 'front', 'passes', 'protocol', 'reference']
+  test(
+    name,
+    executable(
+      name + '-test',
+      name + '_test.c',
+      c_args: '-DKERNEL_DIRECTORY="@0@"'.format(meson.current_source_dir() / 'kernels'),
+      dependencies: [compiler_driver_dep, cmocka_dep, threads_dep],
+    ),
+    depends: compiler_program,
+    suite: 'compiler',
+    timeout: 120,
+  )
+endforeach
