@@ -4,7 +4,13 @@ project(
   version: '0.1.0',
   license: 'MIT',
   meson_version: '>=1.0',
-  default_options: ['c_std=c11', 'warning_level=2', 'werror=true', 'buildtype=debugoptimized'],
+  default_options: [
+    'c_std=c11',
+    'warning_level=2',
+    'werror=true',
+    'buildtype=debugoptimized',
+    'pkgconfig.relocatable=true',
+  ],
 )
 
 cc = meson.get_compiler('c')
@@ -18,6 +24,7 @@ math_dep = cc.find_library('m')
 # Back ends, the compiler and its data are installed here, beside the library.
 private_dir = get_option('libdir') / 'accel'
 
+subdir('packaging')
 subdir('src/common')
 subdir('src/core')
 subdir('src/compiler')

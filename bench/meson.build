@@ -3,9 +3,7 @@ if get_option('examples').disabled()
 endif
 
 # The drivers that yardstick.py loads.
-if is_variable('accel_dep')
-  shared_module('driver_accel', 'drivers/driver_accel.c', name_prefix: '', dependencies: accel_dep)
-endif
+shared_module('driver_accel', 'drivers/driver_accel.c', name_prefix: '', dependencies: accel_dep)
 bench_opencl_dep = dependency('OpenCL', required: get_option('opencl'))
 if bench_opencl_dep.found()
   shared_module(
@@ -17,15 +15,13 @@ if bench_opencl_dep.found()
 endif
 
 overhead_main = files('overhead/main.c')
-if is_variable('accel_dep')
-  executable(
-    'overhead_accel',
-    overhead_main,
-    'overhead/on_accel.c',
-    include_directories: source_include,
-    dependencies: accel_dep,
-  )
-endif
+executable(
+  'overhead_accel',
+  overhead_main,
+  'overhead/on_accel.c',
+  include_directories: source_include,
+  dependencies: accel_dep,
+)
 if bench_opencl_dep.found()
   executable(
     'overhead_opencl',
