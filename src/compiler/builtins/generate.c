@@ -9,6 +9,11 @@ static LLVMValueRef argument(const struct overload *overload, unsigned index)
     return LLVMGetParam(overload->function, index);
 }
 
+static bool is_conversion(const struct overload *overload)
+{
+    return strncmp(overload->name, "convert_", strlen("convert_")) == 0;
+}
+
 static LLVMValueRef lane_of(struct unit *unit, LLVMValueRef vector, unsigned lane)
 {
     return LLVMBuildExtractElement(unit->builder, vector, ir_int32(unit, lane), "");
@@ -90,13 +95,38 @@ static void generate_select(struct unit *unit, const struct overload *overload)
 }
 
 /* convert_float4_rte becomes convert_float_rte. */
-static const char *scalar_name(struct unit *unit, const char *name)
+static const char *without_width(struct unit *unit, const char *name)
 {
-    if (strncmp(name, "convert_", strlen("convert_")) != 0)
-        return name;
     size_t before = strcspn(name, "0123456789");
     const char *after = name + before + strspn(name + before, "0123456789");
     return arena_format(&unit->arena, "%.*s%s", (int)before, name, after);
+}
+
+/* vload_halfN and its kin, on the scalar forms. In the aligned ones, three take the room of four.
+ */
+static void generate_half_transfer(struct unit *unit, const struct overload *overload)
+{
+    bool stores = overload->count == 3;
+    LLVMTypeRef result = overload_result(overload);
+    const char *name = arena_format(&unit->arena, "%s%s", stores ? "vstore" : "vload",
+                                    strchr(without_width(unit, overload->name), '_'));
+    LLVMValueRef scalar = overload_declare_scalar(unit, overload, name, ir_scalar_type(result));
+    unsigned width = stores ? overload->parameters[0].width : LLVMGetVectorSize(result);
+    unsigned room = width == 3 && strstr(overload->name, "a_half") ? 4 : width;
+
+    LLVMBuilderRef builder = overload_begin_body(unit, overload);
+    LLVMValueRef first =
+        LLVMBuildMul(builder, argument(overload, overload->count - 2), ir_int64(unit, room), "");
+    LLVMValueRef loaded = stores ? NULL : LLVMGetPoison(result);
+    for (unsigned lane = 0; lane < width; lane++) {
+        LLVMValueRef arguments[] = {stores ? lane_of(unit, argument(overload, 0), lane) : NULL,
+                                    LLVMBuildAdd(builder, first, ir_int64(unit, lane), ""),
+                                    argument(overload, overload->count - 1)};
+        LLVMValueRef value = ir_call(unit, scalar, arguments + !stores, overload->count);
+        if (!stores)
+            loaded = LLVMBuildInsertElement(builder, loaded, value, ir_int32(unit, lane), "");
+    }
+    LLVMBuildRet(builder, loaded);
 }
 
 static LLVMValueRef scalar_argument(struct unit *unit, const struct overload *overload,
@@ -113,7 +143,9 @@ static void generate_elementwise(struct unit *unit, const struct overload *overl
     /* A test gives an int 1 for a scalar, but a lane of all ones for a vector. */
     bool is_test = strncmp(overload->name, "is", 2) == 0 || strcmp(overload->name, "signbit") == 0;
     LLVMTypeRef vector = overload_result(overload), element = ir_scalar_type(vector);
-    LLVMValueRef scalar = overload_declare_scalar(unit, overload, scalar_name(unit, overload->name),
+    const char *name =
+        is_conversion(overload) ? without_width(unit, overload->name) : overload->name;
+    LLVMValueRef scalar = overload_declare_scalar(unit, overload, name,
                                                   is_test ? ir_integer_type(unit, 32) : element);
     LLVMBuilderRef builder = overload_begin_body(unit, overload);
     LLVMValueRef result = LLVMGetPoison(vector);
@@ -151,8 +183,12 @@ static void generate_overload(struct unit *unit, const struct overload *overload
     if (!gives_vector && overload->parameters[0].width == 1) {
         if (strcmp(overload->name, "prefetch") == 0)
             generate_nothing(unit, overload);
-        else if (strncmp(overload->name, "convert_", strlen("convert_")) == 0)
+        else if (is_conversion(overload))
             generate_conversion(unit, overload);
+        return;
+    }
+    if (strstr(overload->name, "_half")) {
+        generate_half_transfer(unit, overload);
         return;
     }
     for (size_t i = 0; i < ARRAY_LEN(patterns); i++) {

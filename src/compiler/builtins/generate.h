@@ -8,7 +8,7 @@
 /* Gives a body to each declared overload that follows a pattern. */
 void generate_builtins(struct unit *unit);
 
-/* The same for one scalar convert_ function. Rounding up or down to a float is left to libclc. */
+/* The same for one scalar convert_ function. Rounding up or down to a float is in the library. */
 void generate_conversion(struct unit *unit, const struct overload *overload);
 
 #endif

@@ -32,6 +32,17 @@ static void rename_function(LLVMValueRef function, const char *name)
 
 static bool refuse_images(struct unit *unit)
 {
+    for (const struct kernel *kernel = unit->kernels; kernel < unit->kernels + unit->kernel_count;
+         kernel++) {
+        for (size_t i = 0; i < kernel->info.parameter_count; i++) {
+            const struct parameter_info *parameter = &kernel->info.parameters[i];
+            if (strstr(parameter->type_name, "opencl_image") ||
+                strcmp(parameter->type_name, "sampler_t") == 0)
+                return unit_fail(unit, COMPILE_UNSUPPORTED, kernel_function(unit, kernel),
+                                 "'%s' is an image or a sampler, and those are not supported",
+                                 parameter->name);
+        }
+    }
     FOR_EACH_FUNCTION (function, unit->module) {
         const char *name = ir_name(function);
         if (!strstr(name, "ocl_image") && strcmp(name, "__translate_sampler_initializer") != 0)
@@ -57,6 +68,7 @@ static void widen_async_copies(struct unit *unit)
         width[strlen("Dv")] = '4';
         LLVMReplaceAllUsesWith(function,
                                ir_declare(unit, name, LLVMGlobalGetValueType(function), false));
+        LLVMDeleteFunction(function);
     }
 }
 
@@ -68,6 +80,22 @@ static bool link_opencl(struct unit *unit)
     generate_builtins(unit);
     return link_if_missing(unit, "_Z", unit_data_path(unit, "device/opencl.bc")) &&
            link_if_missing(unit, "_Z", LIBCLC_PATH);
+}
+
+/* pow keeps its full form, since the fast one has no answer for a negative base. */
+static void relax_math(struct unit *unit)
+{
+    static const char *const names[] = {"cos",   "exp",  "exp10", "log",
+                                        "log10", "log2", "sin",   "tan"};
+    for (size_t i = 0; i < ARRAY_LEN(names); i++) {
+        LLVMValueRef full =
+            LLVMGetNamedFunction(unit->module, arena_format(&unit->arena, "__nv_%sf", names[i]));
+        if (!full || !LLVMIsDeclaration(full))
+            continue;
+        const char *fast = arena_format(&unit->arena, "__nv_fast_%sf", names[i]);
+        LLVMReplaceAllUsesWith(full, ir_declare(unit, fast, LLVMGlobalGetValueType(full), false));
+        LLVMDeleteFunction(full);
+    }
 }
 
 static bool link_own_math(struct unit *unit, bool has_fma)
@@ -162,6 +190,8 @@ bool pass_link_builtins(struct unit *unit)
 {
     if (unit->language == LANGUAGE_OPENCL && !link_opencl(unit))
         return false;
+    if (unit->options.fast_math)
+        relax_math(unit);
     if (!find_missing(unit, "__nv_"))
         return true;
     if (unit->target.kind == TARGET_PTX)

@@ -47,6 +47,8 @@ static bool parse_parameter(struct unit *unit, const char **text, const struct o
         skip(text, "_");
     }
     parameter->element = **text;
+    if (skip(text, "Dh"))
+        return true;
     return **text && strchr("chstijlmfd", *(*text)++);
 }
 
@@ -73,8 +75,8 @@ LLVMValueRef overload_declare_scalar(struct unit *unit, const struct overload *o
     LLVMTypeRef types[OVERLOAD_MAX_PARAMETERS];
     for (unsigned i = 0; i < overload->count; i++) {
         const struct overload_parameter *parameter = &overload->parameters[i];
-        mangled =
-            arena_format(&unit->arena, "%s%s%c", mangled, parameter->pointer, parameter->element);
+        mangled = arena_format(&unit->arena, "%s%s%c%s", mangled, parameter->pointer,
+                               parameter->element, parameter->element == 'D' ? "h" : "");
         types[i] = ir_scalar_type(LLVMTypeOf(LLVMGetParam(overload->function, i)));
     }
     return ir_declare(unit, mangled, LLVMFunctionType(result, types, overload->count, false),

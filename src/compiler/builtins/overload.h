@@ -9,7 +9,7 @@ enum { OVERLOAD_MAX_PARAMETERS = 3 };
 struct overload_parameter {
     const char *pointer; /* the mangled pointer with its qualifiers; empty for a value */
     unsigned width;      /* 1 for a scalar */
-    char element;        /* the mangled scalar type: 'f', 'j', ... */
+    char element;        /* the mangled scalar type: 'f', 'j', ...; 'D' for half, which is "Dh" */
 };
 
 struct overload {

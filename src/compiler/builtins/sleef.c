@@ -52,8 +52,7 @@ static const char *spell(struct unit *unit, const struct sleef_name *name, unsig
 
 void sleef_choose_family(struct unit *unit)
 {
-    FOR_EACH_FUNCTION(function, unit->module)
-    {
+    FOR_EACH_FUNCTION (function, unit->module) {
         struct sleef_name name;
         if (!LLVMIsDeclaration(function) || !sleef_parse(unit, function, &name))
             continue;

@@ -17,7 +17,6 @@ SLEEF(cospi, u05, REAL) SLEEF(sinpi, u05, REAL) SLEEF(erfc, u15, REAL)
 
 #define FROM_SLEEF(name) OVERLOAD REAL nv_##name(REAL x) { return sleef_##name(x); }
 FROM_SLEEF(atanh) FROM_SLEEF(cbrt) FROM_SLEEF(erfc) FROM_SLEEF(expm1) FROM_SLEEF(lgamma)
-FROM_SLEEF(tgamma)
 
 /* SLEEF gives up on the following before the end of their domains. */
 #define HUGE_ARGUMENT BY_TYPE(0x1p60f, 0x1p500)
@@ -42,6 +41,12 @@ OVERLOAD REAL nv_log1p(REAL x)
     if (RARELY(x > HUGE_ARGUMENT))
         return sleef_log(x);
     return sleef_log1p(x);
+}
+
+OVERLOAD REAL nv_tgamma(REAL x)
+{
+    REAL gamma = sleef_tgamma(x);
+    return PICK(gamma == 0, PICK(is_odd(FLOOR(x)), -(REAL)0, (REAL)0), gamma);
 }
 
 /* exp(x) / 2 where exp(x) may overflow. The subtraction is exact; the factor is exp(32) / 2. */

@@ -14,3 +14,4 @@
 #include "math/each_real.h"
 
 #include "opencl/float_only.inc"
+#include "opencl/rounding.inc"

@@ -1,4 +1,4 @@
-/* The forms of lower accuracy, which exist only for floats. */
+/* What is written for floats alone: mostly the forms of lower accuracy. */
 
 /* clang-format off */
 #define ROUGH_UNARY(name, half_value, native_value)                                                \
@@ -33,3 +33,11 @@ FAST_GEOMETRIC(float)
 FAST_GEOMETRIC(float2)
 FAST_GEOMETRIC(float3)
 FAST_GEOMETRIC(float4)
+/* clang-format on */
+
+/* libclc's flushes results near the least normal number. Its double form is right. */
+OVERLOAD float rootn(float x, int n)
+{
+    float size = exp2(log2((double)ABS(x)) / n);
+    return PICK(n & 1, COPYSIGN(size, x), PICK((n == 0) | (x < 0), NAN, size));
+}
