@@ -1,0 +1,28 @@
+if not have_compiler
+  subdir_done()
+endif
+
+# With a GPU, nvcc's build of each kernel file is the oracle.
+nvcc = find_program('nvcc', '/usr/local/cuda/bin/nvcc', required: false)
+cuda_tests = {}
+foreach name : ['features', 'programs']
+  cuda_tests += {
+    name: executable(
+      'cuda_' + name,
+      name + '.c',
+      c_args: [
+        '-DKERNELS="@0@"'.format(meson.current_source_dir() / 'kernels'),
+        '-DNVCC="@0@"'.format(nvcc.found() ? nvcc.full_path() : ''),
+      ],
+      dependencies: harness_dep,
+    ),
+  }
+  test(name, cuda_tests[name], suite: 'cuda', env: test_env, timeout: 300)
+endforeach
+test(
+  'features-reference',
+  cuda_tests['features'],
+  suite: 'cuda',
+  env: test_env + {'ACCEL_DEVICE': 'cpu', 'ACCEL_CPU_PATH': 'reference'},
+  timeout: 300,
+)
