@@ -145,10 +145,9 @@ LLVMValueRef counted_loop_begin(struct unit *unit, LLVMValueRef first)
     return build_phi(unit, first, before);
 }
 
-void counted_loop_end(struct unit *unit, LLVMValueRef index, int64_t step, LLVMValueRef end)
+void counted_loop_end(struct unit *unit, LLVMValueRef index, LLVMValueRef step, LLVMValueRef end)
 {
-    LLVMValueRef next =
-        LLVMBuildNSWAdd(unit->builder, index, ir_integer(LLVMTypeOf(index), step), "");
+    LLVMValueRef next = LLVMBuildNSWAdd(unit->builder, index, step, "");
     phi_add(index, next, LLVMGetInsertBlock(unit->builder));
     LLVMBasicBlockRef after = build_block(unit);
     LLVMBuildCondBr(unit->builder, LLVMBuildICmp(unit->builder, LLVMIntSLT, next, end, ""),

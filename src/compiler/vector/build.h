@@ -45,7 +45,7 @@ LLVMValueRef choice_end(struct unit *unit, struct choice *choice, LLVMValueRef v
 
 /* do { ... } while ((index += step) < end), which returns the phi for `index`. */
 LLVMValueRef counted_loop_begin(struct unit *unit, LLVMValueRef first);
-void counted_loop_end(struct unit *unit, LLVMValueRef index, int64_t step, LLVMValueRef end);
+void counted_loop_end(struct unit *unit, LLVMValueRef index, LLVMValueRef step, LLVMValueRef end);
 
 /* A phi in the present block that has one edge so far, and another edge for it. */
 LLVMValueRef build_phi(struct unit *unit, LLVMValueRef value, LLVMBasicBlockRef from);

@@ -28,8 +28,11 @@ static bool is_cheap(const struct carried *carried, LLVMValueRef value)
     if (is_uniform(carried, value))
         return LLVMIsAGetElementPtrInst(value) || LLVMIsAAddrSpaceCastInst(value);
     LLVMOpcode opcode = LLVMGetInstructionOpcode(value);
+    /* Segments can make this one scalar division. */
+    if (is_division(value))
+        return step_is_known(shape_of(carried->divergence, value)->along[AXIS_X]);
     if (LLVMIsABinaryOperator(value))
-        return !is_division(value) && opcode != LLVMFDiv && opcode != LLVMFRem;
+        return opcode != LLVMFDiv && opcode != LLVMFRem;
     return LLVMIsACastInst(value) || opcode == LLVMICmp || opcode == LLVMGetElementPtr ||
            opcode == LLVMSelect || is_minimum_or_maximum(value);
 }

@@ -68,6 +68,8 @@ static void explain_access(const struct staged_kernel *staged, const struct dive
 static const char *remark_on(const struct divergence *divergence, const struct block *block,
                              LLVMValueRef instruction)
 {
+    if (map_get_number(&divergence->segmented, instruction))
+        return "index: linear, since rows are cut where it turns over";
     if (is_assumed(divergence, instruction))
         return LLVMIsABranchInst(instruction) ? "branch: no mask where all lanes agree"
                                               : "index: taken as linear, after a test";

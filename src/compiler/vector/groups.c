@@ -201,7 +201,7 @@ static void loop_over_groups(const struct entry *entry, LLVMValueRef first, LLVM
     else
         run_in_phases(entry);
     step_to_next_group(entry, ids);
-    counted_loop_end(unit, group, 1, end);
+    counted_loop_end(unit, group, ir_int64(unit, 1), end);
     build_continue_at(unit, done);
 }
 

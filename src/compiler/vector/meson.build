@@ -1,5 +1,7 @@
 vector_sources = files(
+  'analysis/beforehand.c',
   'analysis/divergence.c',
+  'analysis/segments.c',
   'analysis/shape.c',
   'analysis/speculation.c',
   'build.c',

@@ -114,7 +114,10 @@ static struct wave_size choose_size(const struct staged_kernel *staged, const st
         return (struct wave_size){native_lanes(staged->unit),
                                   CPU_WARP_SIZE / native_lanes(staged->unit), 1};
     unsigned lanes = choose_lanes(staged), parts = choose_parts(staged, survey, twist);
-    unsigned most_columns = power_below(room_along(staged, AXIS_X) / lanes);
+    unsigned room = room_along(staged, AXIS_X);
+    if (survey->has_segments)
+        room = least(room, survey->segment_length ? survey->segment_length : USUAL_GROUP_LENGTH);
+    unsigned most_columns = power_below(room / lanes);
     unsigned most_rows =
         staged->uses_rows && !survey->rows_diverge ? room_along(staged, AXIS_Y) : 1;
     if (survey->turned_rows && twist != TWIST_SINGLE &&

@@ -11,7 +11,7 @@ struct stage {
     LLVMValueRef vector_form; /* the region's function, with its arithmetic scalarized */
     const struct divergence *row, *rows;
     struct survey survey;
-    LLVMValueRef general_sweep; /* made once, for all candidates */
+    LLVMValueRef general_sweeps[2]; /* without and with segments; made once, for all candidates */
 };
 
 /* A kernel on its way down the vector path. */

@@ -213,7 +213,7 @@ struct regions regions_cut(struct unit *unit, LLVMValueRef item, uint64_t scratc
     end_blocks_at_barriers(unit, item);
     struct cut cut = {.unit = unit, .item = item, .cfg = cfg_create(unit, item)};
     cut.state_offset = round_up(scratch_reserved, 64);
-    cut.carried = carried_find(divergence_analyze(unit, cut.cfg, EXTENT_GROUP, false),
+    cut.carried = carried_find(divergence_analyze(unit, cut.cfg, EXTENT_GROUP, 0),
                                regions.shared_bytes, cut.state_offset + GROUP_COLUMNS * 4);
     cut.numbers = ARENA_NEW(&unit->arena, unsigned, cut.cfg->block_count);
     regions.count = 1;

@@ -1,6 +1,7 @@
 #include "compiler/vector/survey.h"
 
 #include "compiler/ir/primitives.h"
+#include "compiler/vector/analysis/segments.h"
 #include "compiler/vector/build.h"
 #include "compiler/vector/item.h"
 
@@ -194,6 +195,7 @@ static void survey_block(struct survey *survey, const struct divergence *row,
         flow_of(rows, block)->branch_diverges && !flow_of(row, block)->branch_diverges;
     FOR_EACH_IN_BLOCK (instruction, block->ir) {
         survey->instructions++;
+        survey->has_segments |= map_get_number(&row->segmented, instruction);
         survey->has_warp_operation |= primitive_is_warp(primitive_of(instruction));
         if ((LLVMIsALoadInst(instruction) || LLVMIsAStoreInst(instruction)) &&
             access_form_of(rows, instruction, MOST_PARTS) == ACCESS_ACROSS_ROWS)
@@ -213,9 +215,10 @@ struct survey survey_region(const struct divergence *row, const struct divergenc
     struct survey survey = {
         .uses_rows = uses_axis(function, AXIS_Y),
         .uses_planes = uses_axis(function, AXIS_Z),
+        .segment_length = shortest_constant_period(row),
         .vector_cost = vector_cost(row, false),
         .worst_vector_cost =
-            vector_cost(divergence_analyze(row->unit, row->cfg, EXTENT_ROW, false), true),
+            vector_cost(divergence_analyze(row->unit, row->cfg, EXTENT_ROW, 0), true),
     };
     for (unsigned i = 0; i < row->cfg->block_count; i++)
         survey_block(&survey, row, rows, row->cfg->blocks[i]);

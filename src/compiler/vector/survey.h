@@ -9,6 +9,8 @@ struct survey {
     /* Estimates for one work-item, in issue slots. The worst case has every guess go wrong. */
     double scalar_cost, vector_cost, worst_vector_cost;
     bool has_warp_operation;
+    bool has_segments;
+    uint64_t segment_length;     /* at most; 0 if that is not known */
     bool uses_rows, uses_planes; /* it asks for an id along y, or z */
     bool rows_diverge;           /* several rows in a wave would make a uniform branch divergent */
     unsigned turned_rows;        /* how many rows would make a scattered access whole cache lines */

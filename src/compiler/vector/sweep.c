@@ -4,6 +4,7 @@
 
 #include "common/cpu_services.h"
 #include "compiler/cpu/entry.h"
+#include "compiler/vector/analysis/segments.h"
 #include "compiler/vector/build.h"
 #include "compiler/vector/item.h"
 #include "compiler/vector/prepare/prepare.h"
@@ -17,6 +18,15 @@ static LLVMValueRef begin_function(const struct staged_kernel *staged, const str
     LLVMValueRef function = item_function_add(unit, stage->region->function, "sweep");
     ir_at_end(unit, LLVMAppendBasicBlockInContext(unit->context, function, ""));
     return function;
+}
+
+static void move_along(struct unit *unit, const LLVMValueRef *parameters, LLVMValueRef *arguments,
+                       int axis, LLVMValueRef by)
+{
+    for (int id = ITEM_LOCAL_ID + axis; id < ITEM_EXTENT; id += AXIS_COUNT)
+        arguments[id] = LLVMBuildNSWAdd(unit->builder, parameters[id], by, "");
+    arguments[ITEM_EXTENT + axis] =
+        LLVMBuildNSWSub(unit->builder, parameters[ITEM_EXTENT + axis], by, "");
 }
 
 static LLVMValueRef flat_index(struct unit *unit, const LLVMValueRef *parameters,
@@ -64,10 +74,7 @@ static LLVMValueRef build_loops(const struct staged_kernel *staged, const struct
     const unsigned steps[AXIS_COUNT] = {size.lanes * size.columns, size.rows, 1};
     for (int axis = AXIS_Z; axis >= AXIS_X; axis--) {
         at[axis] = counted_loop_begin(unit, ir_int64(unit, 0));
-        for (int id = ITEM_LOCAL_ID + axis; id < ITEM_EXTENT; id += AXIS_COUNT)
-            arguments[id] = LLVMBuildNSWAdd(unit->builder, parameters[id], at[axis], "");
-        arguments[ITEM_EXTENT + axis] =
-            LLVMBuildNSWSub(unit->builder, parameters[ITEM_EXTENT + axis], at[axis], "");
+        move_along(unit, parameters, arguments, axis, at[axis]);
     }
     if (staged->is_group_wide)
         arguments[ITEM_INDEX] = flat_index(unit, parameters, at);
@@ -76,7 +83,8 @@ static LLVMValueRef build_loops(const struct staged_kernel *staged, const struct
     else
         item_call(unit, wave, arguments);
     for (int axis = AXIS_X; axis <= AXIS_Z; axis++)
-        counted_loop_end(unit, at[axis], steps[axis], parameters[ITEM_EXTENT + axis]);
+        counted_loop_end(unit, at[axis], ir_int64(unit, steps[axis]),
+                         parameters[ITEM_EXTENT + axis]);
     LLVMBuildRet(unit->builder, build_truth(unit, true));
     return function;
 }
@@ -111,19 +119,65 @@ static LLVMValueRef create_wave(const struct staged_kernel *staged,
 }
 
 static LLVMValueRef general_sweep(const struct staged_kernel *staged, struct stage *stage,
-                                  struct wave_size size)
+                                  struct wave_size size, bool in_segments)
 {
-    if (stage->general_sweep)
-        return stage->general_sweep;
+    LLVMValueRef *made = &stage->general_sweeps[in_segments];
+    if (*made)
+        return *made;
     bool is_warp = stage->survey.has_warp_operation;
     if (!is_warp)
         size.columns = size.rows = 1;
-    const struct divergence *divergence = divergence_analyze(
-        staged->unit, stage->row->cfg, is_warp ? EXTENT_WARP : EXTENT_ROW, false);
+    const struct divergence *divergence =
+        divergence_analyze(staged->unit, stage->row->cfg, is_warp ? EXTENT_WARP : EXTENT_ROW,
+                           in_segments ? ANALYZE_SEGMENTS : 0);
     LLVMValueRef sweep =
         build_loops(staged, stage, create_wave(staged, divergence, size, false), size, NULL);
     bool is_small = stage->survey.instructions <= LARGEST_INLINED && !is_warp;
-    return stage->general_sweep = is_small ? sweep : keep_out_of_line(staged, sweep);
+    return *made = is_small ? sweep : keep_out_of_line(staged, sweep);
+}
+
+static LLVMValueRef scalar_sweep(const struct staged_kernel *staged, const struct stage *stage)
+{
+    return build_loops(staged, stage, stage->region->function, (struct wave_size){1, 1, 1}, NULL);
+}
+
+static struct segment segment_at(const struct stage *stage, const LLVMValueRef *arguments)
+{
+    LLVMValueRef region = stage->row->cfg->function;
+    struct map copies = {.arena = &stage->row->unit->arena};
+    for (unsigned i = 0; i < LLVMCountParams(region); i++)
+        map_put(&copies, LLVMGetParam(region, i), arguments[i]);
+    return build_segment(stage->row, &copies);
+}
+
+/* Runs `sweep` on each segment, or `irregular` on everything if the segments would be very short.
+ */
+static LLVMValueRef build_segment_loop(const struct staged_kernel *staged,
+                                       const struct stage *stage, LLVMValueRef sweep,
+                                       LLVMValueRef irregular)
+{
+    struct unit *unit = staged->unit;
+    LLVMValueRef function = begin_function(staged, stage);
+    LLVMValueRef *parameters = item_parameters(unit, function),
+                 *arguments = item_parameters(unit, function);
+    LLVMValueRef period = segment_at(stage, parameters).period;
+    struct choice choice =
+        choice_begin(unit, period ? build_compare_constant(unit, LLVMIntUGE, period, SHORTEST_RUN)
+                                  : build_truth(unit, true));
+    LLVMValueRef at = counted_loop_begin(unit, ir_int64(unit, 0));
+    move_along(unit, parameters, arguments, AXIS_X, at);
+    if (staged->is_group_wide)
+        arguments[ITEM_INDEX] = LLVMBuildAdd(unit->builder, parameters[ITEM_INDEX], at, "");
+    arguments[ITEM_EXTENT] = build_binary(unit, "llvm.umin", arguments[ITEM_EXTENT],
+                                          segment_at(stage, arguments).length);
+    item_call(unit, sweep, arguments);
+    counted_loop_end(unit, at, arguments[ITEM_EXTENT], parameters[ITEM_EXTENT]);
+    choice_else(unit, &choice, NULL);
+    if (period)
+        item_call(unit, irregular, parameters);
+    choice_end(unit, &choice, NULL);
+    LLVMBuildRet(unit->builder, build_truth(unit, true));
+    return function;
 }
 
 /* Whole waves are warps only if rows are made of warps. Otherwise the group runs as one long row.
@@ -144,7 +198,7 @@ static LLVMValueRef build_warp_choice(const struct staged_kernel *staged, const 
         extent[AXIS_X] = LLVMBuildMul(unit->builder, extent[AXIS_X], extent[axis], "");
         extent[axis] = ir_int64(unit, 1);
     }
-    item_call(unit, stage->general_sweep, arguments);
+    item_call(unit, stage->general_sweeps[false], arguments);
     choice_end(unit, &choice, NULL);
     LLVMBuildRet(unit->builder, build_truth(unit, true));
     return function;
@@ -160,7 +214,7 @@ static LLVMValueRef build_trimmed(const struct staged_kernel *staged, const stru
                  *arguments = item_parameters(unit, function);
     if (staged->kernel->info.observes_groups)
         arguments[ITEM_EXTENT] = build_active_extent(
-            divergence_analyze(unit, stage->row->cfg, EXTENT_GROUP, false), function);
+            divergence_analyze(unit, stage->row->cfg, EXTENT_GROUP, 0), function);
     if (!stage->survey.uses_rows && !stage->survey.uses_planes) {
         arguments[ITEM_EXTENT + AXIS_Y] = LLVMBuildMul(
             unit->builder, arguments[ITEM_EXTENT + AXIS_Y], arguments[ITEM_EXTENT + AXIS_Z], "");
@@ -173,12 +227,19 @@ static LLVMValueRef build_trimmed(const struct staged_kernel *staged, const stru
 LLVMValueRef sweep_create(const struct staged_kernel *staged, struct stage *stage,
                           struct wave_size size)
 {
+    const struct survey *survey = &stage->survey;
     if (size.lanes == 1)
-        return build_trimmed(staged, stage,
-                             build_loops(staged, stage, stage->region->function, size, NULL));
-    LLVMValueRef general = general_sweep(staged, stage, size);
+        return build_trimmed(staged, stage, scalar_sweep(staged, stage));
+    LLVMValueRef general = general_sweep(staged, stage, size, survey->has_segments);
     LLVMValueRef wave = create_wave(staged, size.rows > 1 ? stage->rows : stage->row, size, true);
     LLVMValueRef sweep = build_loops(staged, stage, wave, size, general);
-    return stage->survey.has_warp_operation ? build_warp_choice(staged, stage, sweep)
-                                            : build_trimmed(staged, stage, sweep);
+    if (survey->has_warp_operation)
+        return build_warp_choice(staged, stage, sweep);
+    if (survey->has_segments) {
+        LLVMValueRef irregular = survey->worst_vector_cost < survey->scalar_cost
+                                     ? general_sweep(staged, stage, size, false)
+                                     : scalar_sweep(staged, stage);
+        sweep = build_segment_loop(staged, stage, sweep, irregular);
+    }
+    return build_trimmed(staged, stage, sweep);
 }

@@ -104,8 +104,8 @@ static void make_vector_forms(struct staged_kernel *staged)
         stage->region = &staged->regions.items[i];
         stage->vector_form = item_function_copy(unit, stage->region->function, "lanes");
         set_hidden(stage->region->function, true);
-        has_row_walks |= mark_row_walks(
-            divergence_analyze(unit, cfg_create(unit, stage->vector_form), EXTENT_ROW, false));
+        has_row_walks |= mark_row_walks(divergence_analyze(
+            unit, cfg_create(unit, stage->vector_form), EXTENT_ROW, ANALYZE_SEGMENTS));
     }
     if (has_row_walks)
         run_stage(unit, "row-walks", unroll_passes);
@@ -119,8 +119,11 @@ static void survey_stages(struct staged_kernel *staged)
     for (size_t i = 0; i < staged->regions.count; i++) {
         struct stage *stage = &staged->stages[i];
         const struct cfg *cfg = cfg_create(staged->unit, stage->vector_form);
-        stage->row = divergence_analyze(staged->unit, cfg, EXTENT_ROW, true);
-        stage->rows = divergence_analyze(staged->unit, cfg, EXTENT_ROWS, true);
+        /* A warp cannot be cut into segments. */
+        unsigned options =
+            ANALYZE_SPECULATIVELY | (has_warp_operation(stage->vector_form) ? 0 : ANALYZE_SEGMENTS);
+        stage->row = divergence_analyze(staged->unit, cfg, EXTENT_ROW, options);
+        stage->rows = divergence_analyze(staged->unit, cfg, EXTENT_ROWS, options);
         stage->survey = survey_region(stage->row, stage->rows);
         staged->instructions += stage->survey.instructions;
         staged->uses_rows |= stage->survey.uses_rows;

@@ -3,6 +3,7 @@
 #include "compiler/vector/analysis/divergence.h"
 
 #include "compiler/ir/primitives.h"
+#include "compiler/vector/analysis/segments.h"
 #include "compiler/vector/analysis/speculation.h"
 #include "compiler/vector/item.h"
 
@@ -181,6 +182,12 @@ static struct shape load_shape(const struct divergence *divergence, LLVMValueRef
     return shape;
 }
 
+static void set_flag(struct map *flags, LLVMValueRef instruction, bool value)
+{
+    if (value || map_has(flags, instruction))
+        map_put_number(flags, instruction, value);
+}
+
 static struct shape pure_shape(struct divergence *divergence, LLVMValueRef instruction)
 {
     int count = LLVMGetNumOperands(instruction);
@@ -189,11 +196,14 @@ static struct shape pure_shape(struct divergence *divergence, LLVMValueRef instr
     for (int i = 0; i < count; i++)
         operands[i] = shape_of(divergence, LLVMGetOperand(instruction, i));
     struct shape shape = shape_of_result(divergence->unit, instruction, operands);
+    struct step *x = &shape.along[AXIS_X];
+    int64_t stride;
+    bool segmented = x->bits < BITS_OFFSET && segments_cover(divergence, instruction, &stride);
     bool assumed = speculation_covers_index(divergence, instruction, &shape);
-    if (assumed)
-        shape.along[AXIS_X].bits = BITS_ALL;
-    if (assumed || map_has(&divergence->assumed, instruction))
-        map_put_number(&divergence->assumed, instruction, assumed);
+    if (segmented || assumed)
+        *x = (struct step){segmented ? stride : x->stride, BITS_ALL};
+    set_flag(&divergence->segmented, instruction, segmented);
+    set_flag(&divergence->assumed, instruction, assumed);
     return shape;
 }
 
@@ -236,19 +246,43 @@ static bool analyze_block(struct divergence *divergence, const struct block *blo
     return mark_divergent_loops(divergence, block) || changed;
 }
 
+static void mark_index(struct divergence *divergence, LLVMValueRef address)
+{
+    struct arena *arena = &divergence->unit->arena;
+    struct value_list stack = {0};
+    ARENA_PUSH(arena, stack.items, stack.count, address);
+    while (stack.count) {
+        LLVMValueRef value = stack.items[--stack.count];
+        if (!LLVMIsAInstruction(value) || LLVMIsALoadInst(value) ||
+            !map_add(&divergence->indices, value))
+            continue;
+        for (int i = LLVMIsASelectInst(value) ? 1 : 0; i < LLVMGetNumOperands(value); i++)
+            ARENA_PUSH(arena, stack.items, stack.count, LLVMGetOperand(value, i));
+    }
+}
+
 struct divergence *divergence_analyze(struct unit *unit, const struct cfg *cfg, enum extent extent,
-                                      bool speculate)
+                                      unsigned options)
 {
     struct divergence *divergence = ARENA_NEW(&unit->arena, struct divergence, 1);
+    struct map empty = {.arena = &unit->arena};
     *divergence = (struct divergence){
         .unit = unit,
         .cfg = cfg,
         .extent = extent,
-        .speculation = speculate ? speculation_create(unit, cfg) : NULL,
+        .options = options,
         .flows = ARENA_NEW(&unit->arena, struct block_flow, cfg->block_count),
-        .shapes = {.arena = &unit->arena},
-        .assumed = {.arena = &unit->arena},
+        .shapes = empty,
+        .indices = empty,
+        .before_effects = empty,
+        .assumed = empty,
+        .segmented = empty,
     };
+    FOR_EACH_INSTRUCTION (instruction, cfg->function)
+        if (options && ir_accessed_pointer(instruction))
+            mark_index(divergence, ir_accessed_pointer(instruction));
+    if (options & ANALYZE_SPECULATIVELY)
+        speculation_prepare(divergence);
     set_parameter_shapes(divergence);
     for (bool changed = true; changed;) {
         changed = false;

@@ -26,19 +26,27 @@ struct block_flow {
     bool loop_diverges; /* of a header: lanes may leave in different iterations */
 };
 
+enum analysis_option {
+    ANALYZE_SPECULATIVELY = 1, /* speculation.h */
+    ANALYZE_SEGMENTS = 2,      /* segments.h */
+};
+
 struct divergence {
     struct unit *unit;
     const struct cfg *cfg;
     enum extent extent;
-    struct speculation *speculation; /* NULL if the code may not give up */
-    struct block_flow *flows;        /* by position */
+    unsigned options;
+    struct block_flow *flows; /* by position */
     struct map shapes;
-    struct map assumed; /* the branches and indices that were taken to be regular */
+    struct map indices;        /* the arithmetic that addresses are made of */
+    struct map before_effects; /* the instructions that no side effect can precede */
+    struct map assumed;        /* to 1 for the branches and indices that are taken to be regular */
+    struct map segmented;      /* to 1 for the indices that segments make regular */
 };
 
 /* `cfg` is that of a function with the signature of item.h. */
 struct divergence *divergence_analyze(struct unit *unit, const struct cfg *cfg, enum extent extent,
-                                      bool speculate);
+                                      unsigned options);
 
 const struct shape *shape_of(const struct divergence *divergence, LLVMValueRef value);
 

@@ -1,8 +1,5 @@
 #include "compiler/vector/analysis/shape.h"
 
-/* A pattern that repeats in fewer work-items than this is not worth a guess. */
-enum { SHORTEST_RUN = 8 };
-
 static const struct step uniform = {0, BITS_ALL}, varying = {0, BITS_NONE};
 
 struct shape shape_uniform(void)
@@ -329,6 +326,16 @@ bool is_division(LLVMValueRef value)
 {
     LLVMOpcode opcode = ir_opcode(value);
     return opcode == LLVMUDiv || opcode == LLVMSDiv || opcode == LLVMURem || opcode == LLVMSRem;
+}
+
+bool is_signed_division(LLVMValueRef value)
+{
+    return ir_opcode(value) == LLVMSDiv || ir_opcode(value) == LLVMSRem;
+}
+
+bool is_disjoint_or(LLVMValueRef value)
+{
+    return ir_opcode(value) == LLVMOr && LLVMGetIsDisjoint(value);
 }
 
 bool is_minimum_or_maximum(LLVMValueRef value)

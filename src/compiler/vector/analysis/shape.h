@@ -6,6 +6,9 @@
 
 enum { AXIS_X, AXIS_Y, AXIS_Z, AXIS_COUNT };
 
+/* An index that turns over in fewer work-items than this counts as irregular. */
+enum { SHORTEST_RUN = 8 };
+
 enum { BITS_NONE = -1, BITS_GUESSED = 0, BITS_OFFSET = 32, BITS_ALL = 64 };
 
 /* Along one axis, the low `bits` bits of the value rise by `stride` with each work-item. Counting
@@ -65,6 +68,8 @@ void shape_attach(struct unit *unit, LLVMValueRef load, const struct shape *shap
 bool shape_attached(struct unit *unit, LLVMValueRef load, struct shape *shape);
 
 bool is_division(LLVMValueRef value);
+bool is_signed_division(LLVMValueRef value);
+bool is_disjoint_or(LLVMValueRef value);
 bool is_minimum_or_maximum(LLVMValueRef value);
 
 #endif

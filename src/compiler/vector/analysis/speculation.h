@@ -1,6 +1,6 @@
 /* Technique: assume that a wave is regular, test that it is, and give the wave up if it is not.
  *
- * A bounds check is taken to go the same way in every lane, and a clamped, wrapped or divided index
+ * A bounds check is taken to go the same way in every lane, and a clamped index
  * to be linear. The code that follows then needs no mask and no gather.
  *
  * Legal where the wave has had no side effect yet, since the general code starts it over. */
@@ -9,7 +9,8 @@
 
 #include "compiler/vector/analysis/divergence.h"
 
-struct speculation *speculation_create(struct unit *unit, const struct cfg *cfg);
+/* Fills `before_effects`. */
+void speculation_prepare(struct divergence *divergence);
 
 /* Whether to assume that all lanes agree at `branch`. */
 bool speculation_covers_branch(const struct divergence *divergence, LLVMValueRef branch);

@@ -4,11 +4,12 @@
  * Legal if the others could only have stored what the whole group carries across the barrier: the
  * first work-item, which always runs, stores the same. */
 #include "compiler/ir/clone.h"
+#include "compiler/vector/analysis/beforehand.h"
 #include "compiler/vector/build.h"
 #include "compiler/vector/item.h"
 #include "compiler/vector/prepare/prepare.h"
 
-enum { MOST_BLOCKS = 24, DEEPEST_VALUE = 6 };
+enum { MOST_BLOCKS = 24, DEEPEST_CONDITION = 6 };
 
 /* A bound is an i64 that every local id along x which matters is below. NULL is no bound. */
 struct search {
@@ -22,35 +23,9 @@ static LLVMValueRef parameter(const struct search *search, unsigned index)
     return LLVMGetParam(search->divergence->cfg->function, index);
 }
 
-static bool is_known_beforehand(const struct search *search, LLVMValueRef value, int depth)
+static bool is_fixed(const struct search *search, LLVMValueRef value)
 {
-    if (!LLVMIsAInstruction(value))
-        return shape_is_uniform(shape_of(search->divergence, value));
-    if (LLVMIsALoadInst(value))
-        return ir_underlying_object(LLVMGetOperand(value, 0)) == parameter(search, ITEM_CARRIED_IN);
-    if (!depth || LLVMIsAPHINode(value) || LLVMIsACallInst(value) || is_division(value) ||
-        has_side_effect(value))
-        return false;
-    for (int i = 0; i < LLVMGetNumOperands(value); i++)
-        if (!is_known_beforehand(search, LLVMGetOperand(value, i), depth - 1))
-            return false;
-    return true;
-}
-
-static LLVMValueRef copy_of(struct search *search, LLVMValueRef value)
-{
-    LLVMValueRef copy = map_get(&search->copies, value);
-    if (copy || !LLVMIsAInstruction(value))
-        return copy ? copy : value;
-    for (int i = 0; i < LLVMGetNumOperands(value); i++)
-        copy_of(search, LLVMGetOperand(value, i));
-    copy = clone_instruction(search->unit, value);
-    for (int i = 0; i < LLVMGetNumOperands(value); i++)
-        LLVMSetOperand(copy, i, copy_of(search, LLVMGetOperand(value, i)));
-    /* It may be computed here for a path that is not taken. */
-    copy = LLVMBuildFreeze(search->unit->builder, copy, "");
-    map_put(&search->copies, value, copy);
-    return copy;
+    return shape_is_uniform(shape_of(search->divergence, value)) && is_known_beforehand(value);
 }
 
 static LLVMValueRef tighter(struct unit *unit, LLVMValueRef a, LLVMValueRef b)
@@ -76,8 +51,7 @@ static LLVMValueRef bound_of_compare(struct search *search, LLVMValueRef compare
     struct unit *unit = search->unit;
     bool id_is_left = is_local_id(search, LLVMGetOperand(compare, 0));
     LLVMValueRef limit = LLVMGetOperand(compare, id_is_left);
-    if (!is_local_id(search, LLVMGetOperand(compare, !id_is_left)) ||
-        !is_known_beforehand(search, limit, DEEPEST_VALUE))
+    if (!is_local_id(search, LLVMGetOperand(compare, !id_is_left)) || !is_fixed(search, limit))
         return NULL;
     LLVMIntPredicate predicate = LLVMGetICmpPredicate(compare);
     bool is_equality = predicate == LLVMIntEQ || predicate == LLVMIntNE;
@@ -87,8 +61,8 @@ static LLVMValueRef bound_of_compare(struct search *search, LLVMValueRef compare
                      predicate == LLVMIntUGT || predicate == LLVMIntSGT;
     if (is_equality ? (predicate == LLVMIntEQ) != outcome : (is_less == id_is_left) != outcome)
         return NULL;
-    limit = LLVMBuildZExtOrBitCast(unit->builder, copy_of(search, limit), ir_integer_type(unit, 64),
-                                   "");
+    limit = LLVMBuildZExtOrBitCast(unit->builder, build_beforehand(unit, limit, &search->copies),
+                                   ir_integer_type(unit, 64), "");
     if (!is_equality && is_strict == outcome)
         return limit;
     return build_binary(unit, "llvm.uadd.sat", limit, ir_int64(unit, 1));
@@ -99,8 +73,8 @@ static LLVMValueRef bound_of_outcome(struct search *search, LLVMValueRef conditi
                                      int depth)
 {
     struct unit *unit = search->unit;
-    if (is_known_beforehand(search, condition, DEEPEST_VALUE))
-        return LLVMBuildSelect(unit->builder, copy_of(search, condition),
+    if (is_fixed(search, condition))
+        return LLVMBuildSelect(unit->builder, build_beforehand(unit, condition, &search->copies),
                                ir_int64(unit, outcome ? UINT64_MAX : 0),
                                ir_int64(unit, outcome ? 0 : UINT64_MAX), "");
     if (LLVMIsAICmpInst(condition))
@@ -137,7 +111,7 @@ static LLVMValueRef bound_from(struct search *search, const struct block *block,
     for (unsigned s = 0; s < block->successor_count; s++) {
         LLVMValueRef going =
             block->successor_count == 2
-                ? bound_of_outcome(search, LLVMGetCondition(branch), s == 0, DEEPEST_VALUE)
+                ? bound_of_outcome(search, LLVMGetCondition(branch), s == 0, DEEPEST_CONDITION)
                 : NULL;
         bound = looser(search->unit, bound,
                        tighter(search->unit, going, bounds[block->successors[s]->position]));

@@ -67,7 +67,7 @@ static void expand_as_loop(struct unit *unit, LLVMValueRef call, unsigned size)
     build_require(unit, build_compare_constant(unit, LLVMIntNE, length, 0), after);
     LLVMValueRef offset = counted_loop_begin(unit, ir_integer(LLVMTypeOf(length), 0));
     write_piece(unit, call, offset, read_piece(unit, call, offset, size));
-    counted_loop_end(unit, offset, size, length);
+    counted_loop_end(unit, offset, ir_integer(LLVMTypeOf(length), size), length);
     LLVMBuildBr(unit->builder, after);
 }
 

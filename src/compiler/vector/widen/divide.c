@@ -49,24 +49,3 @@ LLVMValueRef widen_division(struct wave *wave, LLVMValueRef division, unsigned p
     choice_else(unit, &choice, divide_as_doubles(wave, opcode, true, a, b));
     return choice_end(unit, &choice, widen_each_lane(wave, division, part, mask));
 }
-
-LLVMValueRef division_is_level(struct wave *wave, LLVMValueRef division, unsigned row)
-{
-    struct unit *unit = wave->unit;
-    LLVMBuilderRef builder = unit->builder;
-    LLVMValueRef dividend = LLVMGetOperand(division, 0);
-    LLVMValueRef first = wave_scalar(wave, dividend, row);
-    LLVMValueRef divisor = wave_scalar(wave, LLVMGetOperand(division, 1), row);
-    int64_t span = step_of(wave, dividend, AXIS_X).stride * (wave->columns * wave->lanes - 1);
-    if (LLVMGetIntTypeWidth(LLVMTypeOf(division)) < 32)
-        return build_truth(unit, false);
-    /* With no sign bit set anywhere, nothing wraps and the four operations agree. */
-    LLVMValueRef signs = LLVMBuildOr(builder, LLVMBuildOr(builder, first, divisor, ""),
-                                     build_add_constant(unit, first, span), "");
-    LLVMValueRef rest =
-        LLVMBuildBinOp(builder, is_signed(LLVMGetInstructionOpcode(division)) ? LLVMSRem : LLVMURem,
-                       first, divisor, "");
-    return LLVMBuildAnd(
-        builder, build_compare_constant(unit, LLVMIntSGE, signs, 0),
-        LLVMBuildICmp(builder, LLVMIntULT, build_add_constant(unit, rest, span), divisor, ""), "");
-}

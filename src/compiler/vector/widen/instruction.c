@@ -1,58 +1,25 @@
 /* Instructions that only compute, and the dispatch to the files for the others. */
 #include "compiler/ir/clone.h"
 #include "compiler/ir/primitives.h"
+#include "compiler/vector/analysis/beforehand.h"
 #include "compiler/vector/analysis/speculation.h"
 #include "compiler/vector/widen/wave.h"
 
-/* The first lane may be inactive and overflow, while the lanes that count on from it do not. */
-static void drop_poison_flags(LLVMValueRef instruction)
-{
-    switch (LLVMGetInstructionOpcode(instruction)) {
-    case LLVMAdd:
-    case LLVMSub:
-    case LLVMMul:
-    case LLVMShl:
-    case LLVMTrunc:
-        LLVMSetNSW(instruction, false);
-        LLVMSetNUW(instruction, false);
-        break;
-    case LLVMLShr:
-    case LLVMAShr: LLVMSetExact(instruction, false); break;
-    case LLVMZExt: LLVMSetNNeg(instruction, false); break;
-    case LLVMGetElementPtr: LLVMGEPSetNoWrapFlags(instruction, 0); break;
-    default: break;
-    }
-}
-
-static bool is_disjoint_or(LLVMValueRef instruction)
-{
-    return LLVMGetInstructionOpcode(instruction) == LLVMOr && LLVMGetIsDisjoint(instruction);
-}
-
-static LLVMValueRef build_first_lane(struct wave *wave, LLVMValueRef instruction, unsigned row,
-                                     unsigned rows)
+static LLVMValueRef build_first_lane(struct wave *wave, LLVMValueRef instruction, unsigned row)
 {
     int count = LLVMGetNumOperands(instruction);
     LLVMValueRef *operands = ARENA_NEW(&wave->unit->arena, LLVMValueRef, count);
     bool is_uniform = true;
     for (int i = 0; i < count; i++) {
         operands[i] = wave_scalar(wave, LLVMGetOperand(instruction, i), row);
-        is_uniform &= step_is_uniform(step_of(wave, LLVMGetOperand(instruction, i), AXIS_X));
+        is_uniform &= shape_is_uniform(shape_of(wave->divergence, LLVMGetOperand(instruction, i)));
     }
-    /* What is shared by rows or lanes may come from an inactive one, so it must follow the shape.
-     */
-    bool is_shared =
-        !is_uniform || !shape_is_uniform(shape_of(wave->divergence, instruction)) || wave->rows > 1;
-    if (is_shared && is_disjoint_or(instruction))
-        return LLVMBuildAdd(wave->unit->builder, operands[0], operands[1], "");
-    if (is_division(instruction) && rows > 1)
-        operands[1] =
-            wave_unless_idle(wave, row, operands[1], ir_integer(LLVMTypeOf(instruction), 1));
+    /* The first lane may be inactive and overflow, while the lanes that count on from it do not. */
+    if (!is_uniform)
+        return build_wrapping_copy(wave->unit, instruction, operands);
     LLVMValueRef copy = clone_instruction(wave->unit, instruction);
     for (int i = 0; i < count; i++)
         LLVMSetOperand(copy, i, operands[i]);
-    if (is_shared)
-        drop_poison_flags(copy);
     return copy;
 }
 
@@ -196,9 +163,7 @@ static void check_assumption(struct wave *wave, LLVMValueRef instruction,
                              const struct widened *widened)
 {
     for (unsigned row = 0; row < widened->rows; row++) {
-        LLVMValueRef holds = is_division(instruction)
-                                 ? division_is_level(wave, instruction, row)
-                                 : row_is_linear(wave, instruction, row, widened->scalars[row]);
+        LLVMValueRef holds = row_is_linear(wave, instruction, row, widened->scalars[row]);
         build_require(wave->unit, LLVMBuildFreeze(wave->unit->builder, holds, ""), wave->give_up);
     }
 }
@@ -207,7 +172,7 @@ static void widen_value(struct wave *wave, LLVMValueRef instruction)
 {
     struct widened *widened = wave_define(wave, instruction);
     for (unsigned row = 0; widened->scalars && row < widened->rows; row++)
-        widened->scalars[row] = build_first_lane(wave, instruction, row, widened->rows);
+        widened->scalars[row] = build_first_lane(wave, instruction, row);
     for (unsigned part = 0; widened->vectors && part < widened->rows * wave->columns; part++)
         widened->vectors[part] = widen_part(wave, instruction, part, widened->rows);
     if (is_assumed(wave->divergence, instruction))

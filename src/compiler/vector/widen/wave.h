@@ -102,7 +102,4 @@ struct agreement {
 
 struct agreement lanes_agreement(struct wave *wave, LLVMValueRef condition);
 
-/* divide.c: whether a row's dividends all have the same quotient. */
-LLVMValueRef division_is_level(struct wave *wave, LLVMValueRef division, unsigned row);
-
 #endif
