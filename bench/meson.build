@@ -31,3 +31,12 @@ if bench_opencl_dep.found()
     dependencies: bench_opencl_dep,
   )
 endif
+if not get_option('cuda').disabled()
+  executable(
+    'overhead_cuda',
+    overhead_main,
+    'overhead/on_cuda.c',
+    include_directories: source_include,
+    dependencies: dependency('dl'),
+  )
+endif

@@ -8,7 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { BATCHES = 21, BATCH = 200, QUEUED_LAUNCHES = 10000, BUFFER_BYTES = 1 << 20 };
+enum { BATCHES = 21, BATCH = 200, QUEUED_LAUNCHES = 10000, BUFFER_BYTES = 1 << 20, TRANSFERS = 5 };
 
 const char overhead_source[] = "kernel void empty(global int *x, int n) {}\n"
                                "kernel void twice(global int *x, int n) {\n"
@@ -61,6 +61,36 @@ static void touch_buffer(void)
 static void fill_buffer(void)
 {
     runtime_cycle_buffer(BUFFER_BYTES, BUFFER_BYTES);
+}
+
+static void make_buffer(void)
+{
+    runtime_cycle_buffer(BUFFER_BYTES, 0);
+}
+
+static double gigabytes_per_second(void (*transfer)(void *host), void *host)
+{
+    double rates[TRANSFERS];
+    for (int i = 0; i < TRANSFERS; i++) {
+        uint64_t start = clock_now();
+        transfer(host);
+        rates[i] = OVERHEAD_TRANSFER_BYTES / (double)(clock_now() - start);
+    }
+    qsort(rates, TRANSFERS, sizeof *rates, ascending);
+    return rates[TRANSFERS / 2];
+}
+
+void overhead_report_gpu_memory(void (*upload)(void *host), void (*download)(void *host))
+{
+    overhead_report("1 MB buffer made and released", overhead_microseconds(make_buffer, BATCH / 4),
+                    "us");
+    void *host = malloc(OVERHEAD_TRANSFER_BYTES);
+    if (!host)
+        exit(EXIT_FAILURE);
+    memset(host, 1, OVERHEAD_TRANSFER_BYTES);
+    overhead_report("1 GB pageable upload", gigabytes_per_second(upload, host), "GB/s");
+    overhead_report("1 GB pageable download", gigabytes_per_second(download, host), "GB/s");
+    free(host);
 }
 
 static double process_milliseconds(void)

@@ -5,11 +5,9 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-enum { GRAPH_NODES = 1000 };
-
 static accel_device *device;
 static accel_kernel *kernel;
-static accel_buffer *buffer;
+static accel_buffer *buffer, *large;
 static accel_graph *graph;
 
 static void check(accel_status status)
@@ -60,8 +58,10 @@ void runtime_cycle_buffer(size_t bytes, size_t touched)
     accel_buffer *made;
     check(accel_buffer_create(device, &(accel_buffer_desc){.size = bytes, .uninitialized = true},
                               &made));
-    check(accel_buffer_fill(made, NULL, 0, touched, &pattern, sizeof pattern));
-    runtime_wait();
+    if (touched) {
+        check(accel_buffer_fill(made, NULL, 0, touched, &pattern, sizeof pattern));
+        runtime_wait();
+    }
     accel_buffer_release(made);
 }
 
@@ -71,13 +71,31 @@ static void replay_and_wait(void)
     runtime_wait();
 }
 
+static void upload(void *host)
+{
+    check(accel_buffer_write(large, NULL, 0, OVERHEAD_TRANSFER_BYTES, host));
+}
+
+static void download(void *host)
+{
+    check(accel_buffer_read(large, NULL, 0, OVERHEAD_TRANSFER_BYTES, host));
+}
+
 void runtime_report_more(void)
 {
     accel_stream *stream = accel_device_stream(device);
     check(accel_graph_begin(stream));
-    for (int i = 0; i < GRAPH_NODES; i++)
+    for (int i = 0; i < OVERHEAD_GRAPH_NODES; i++)
         runtime_launch();
     check(accel_graph_end(stream, &graph));
-    overhead_report("graph node", overhead_microseconds(replay_and_wait, 1) / GRAPH_NODES, "us");
+    overhead_report("graph node", overhead_microseconds(replay_and_wait, 1) / OVERHEAD_GRAPH_NODES,
+                    "us");
     accel_graph_release(graph);
+
+    if (accel_device_get_info(device)->kind == ACCEL_DEVICE_GPU) {
+        check(accel_buffer_create(device, &(accel_buffer_desc){.size = OVERHEAD_TRANSFER_BYTES},
+                                  &large));
+        overhead_report_gpu_memory(upload, download);
+        accel_buffer_release(large);
+    }
 }
