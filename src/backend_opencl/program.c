@@ -3,10 +3,14 @@
 
 #include "common/arithmetic.h"
 #include "common/clock.h"
+#include "common/util.h"
 
+#include <fcntl.h>
 #include <inttypes.h>
+#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #define XXH_INLINE_ALL
 #include <xxhash.h>
@@ -219,6 +223,33 @@ static accel_status compile_cached(struct program *program, const struct build *
     return status;
 }
 
+/* Drivers disagree about quoting, so a folder whose name needs any goes by a descriptor. */
+static void write_include_path(FILE *out, struct build *build, const char *path)
+{
+    bool awkward = strpbrk(path, " \t\n\"'\\") && build->folder_count < ARRAY_LEN(build->folders);
+    int folder = awkward ? open(path, O_PATH | O_CLOEXEC) : -1;
+    if (folder >= 0)
+        fprintf(out, " -I /proc/self/fd/%d ", build->folders[build->folder_count++] = folder);
+    else if (!awkward)
+        fprintf(out, " -I %s ", path);
+}
+
+static void write_user_options(FILE *out, struct build *build)
+{
+    for (const char *at = build->source->options; *at;) {
+        const char *quote = strncmp(at, "-I", 2) == 0 ? at + 2 + strspn(at + 2, " ") : "";
+        const char *end = *quote == '"' ? strchr(quote + 1, '"') : NULL;
+        if (!end) {
+            fputc(*at++, out);
+            continue;
+        }
+        char path[PATH_MAX];
+        snprintf(path, sizeof path, "%.*s", (int)(end - quote - 1), quote + 1);
+        write_include_path(out, build, path);
+        at = end + 1;
+    }
+}
+
 static bool write_options(struct build *build)
 {
     size_t size;
@@ -227,13 +258,14 @@ static bool write_options(struct build *build)
         return false;
     fputs("-cl-kernel-arg-info", out);
     for (const char *const *path = build->source->include_paths; *path; path++)
-        fprintf(out, strchr(*path, ' ') ? " -I \"%s\"" : " -I %s", *path);
+        write_include_path(out, build, *path);
     /* This ties our cache to the included files, and the driver's, which may not look at them. */
     const struct closure *closure = &build->closure;
     if (closure->file_count || !closure->complete)
         fprintf(out, " -DACCEL_INCLUDED_%" PRIx64,
                 closure->complete ? XXH3_64bits(closure->text, closure->size) : clock_now());
-    fprintf(out, " %s", build->source->options);
+    fputc(' ', out);
+    write_user_options(out, build);
     return fclose(out) == 0;
 }
 
@@ -243,6 +275,8 @@ static accel_status build_source(struct program *program, const accel_backend_so
     accel_status status = closure_gather(source, &build.closure) && write_options(&build)
                               ? compile_cached(program, &build)
                               : opencl_out_of_memory();
+    for (size_t i = 0; i < build.folder_count; i++)
+        close(build.folders[i]);
     free(build.closure.text);
     free(build.options);
     return status;

@@ -29,7 +29,9 @@ struct build {
     const struct device *device;
     const accel_backend_source *source;
     struct closure closure;
-    char *options; /* as the driver gets them */
+    char *options;   /* as the driver gets them */
+    int folders[64]; /* descriptors that the options name */
+    size_t folder_count;
 };
 
 /* Compiles the source with `suffix` after it. A failure has the log as its message. */

@@ -9,26 +9,26 @@ enum technique { JAM, UNROLL, COMBINE, RESHAPE };
 
 struct recipe {
     enum technique technique;
-    unsigned dims; /* of the bodies that it is for; 0 for any */
-    bool grouped;  /* for kernels that observe their groups, or for the others */
+    unsigned fewest_dims, most_dims; /* of the bodies that it is for */
+    bool grouped;                    /* for kernels that observe their groups, or for the others */
     unsigned copies[3];
     unsigned block[3];
 };
 
 static const struct recipe recipes[] = {
-    {COMBINE, 0, false, {4, 1, 1}, {64, 8, 1}},
-    {COMBINE, 0, false, {1, 1, 1}, {64, 8, 1}},
-    {RESHAPE, 0, false, {1, 1, 1}, {64, 4, 1}},
-    {UNROLL, 0, false, {1, 1, 1}, {64, 2, 1}},
-    {JAM, 1, false, {2, 1, 1}, {256, 1, 1}},
-    {JAM, 1, false, {4, 1, 1}, {256, 1, 1}},
-    {JAM, 2, false, {1, 4, 1}, {32, 8, 1}},
-    {JAM, 2, false, {4, 4, 1}, {32, 4, 1}},
-    {JAM, 3, false, {1, 1, 4}, {32, 8, 1}},
-    {JAM, 1, true, {4, 1, 1}, {0}},
-    {JAM, 1, true, {8, 1, 1}, {0}},
-    {JAM, 2, true, {2, 2, 1}, {0}},
-    {JAM, 2, true, {4, 4, 1}, {0}},
+    {COMBINE, 1, 3, false, {4, 1, 1}, {64, 8, 1}},
+    {COMBINE, 1, 3, false, {1, 1, 1}, {64, 8, 1}},
+    {RESHAPE, 1, 3, false, {1, 1, 1}, {64, 4, 1}},
+    {UNROLL, 1, 3, false, {1, 1, 1}, {64, 2, 1}},
+    {JAM, 1, 1, false, {2, 1, 1}, {256, 1, 1}},
+    {JAM, 1, 1, false, {4, 1, 1}, {256, 1, 1}},
+    {JAM, 2, 3, false, {1, 4, 1}, {32, 8, 1}},
+    {JAM, 2, 3, false, {4, 4, 1}, {32, 4, 1}},
+    {JAM, 3, 3, false, {1, 1, 4}, {32, 8, 1}},
+    {JAM, 1, 3, true, {4, 1, 1}, {0}},
+    {JAM, 1, 3, true, {8, 1, 1}, {0}},
+    {JAM, 2, 3, true, {2, 2, 1}, {0}},
+    {JAM, 2, 3, true, {4, 4, 1}, {0}},
 };
 
 /* Enough for loop-carried values to be in registers and guards to be few; unrolling comes later. */
@@ -47,7 +47,8 @@ static bool is_wanted(struct unit *unit, const struct body *body, const struct r
                       const struct menu *menu)
 {
     if (recipe->grouped != (bool)body->kernel->info.observes_groups ||
-        (recipe->dims && recipe->dims != body->dims) || menu->count == GPU_MAX_CANDIDATES)
+        body->dims < recipe->fewest_dims || body->dims > recipe->most_dims ||
+        menu->count == GPU_MAX_CANDIDATES)
         return false;
     /* Contended atomics are so slow that even a first build combines them. */
     if (recipe->technique == COMBINE)
