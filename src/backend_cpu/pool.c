@@ -17,6 +17,7 @@ enum {
      * straight after a launch then nearly always gets to its own work first. */
     SOURCE_POLL_NS = 4 * MICROSECOND,
     YIELD_NS = 20 * MICROSECOND,
+    MOVE_NS = 10 * MILLISECOND, /* between a worker's attempts to find a core of its own */
     SHORTEST_NAP_NS = MILLISECOND / 2,
     LONGEST_NAP_NS = 4 * MILLISECOND,
     /* Each thread that joins a job wakes this many more, which spreads the cost of waking. */
@@ -49,6 +50,7 @@ struct pool {
     atomic_bool stopping;
 
     SEPARATE atomic_uint open_slots; /* a bit for each job that may have steps left */
+    atomic_int lead_cpu;             /* where the latest job was started */
 
     SEPARATE atomic_uint alarm; /* workers sleep on this, and it changes before each wake-up */
     atomic_uint sleepers;
@@ -159,6 +161,7 @@ void pool_run(struct pool *pool, const struct job *job)
     division_start(&slot->division, job, pool->cores);
     atomic_store_explicit(&slot->owner, job->owner, memory_order_relaxed);
     atomic_store_explicit(&slot->lead_core, home_core, memory_order_relaxed);
+    atomic_store_explicit(&pool->lead_cpu, sched_getcpu(), memory_order_relaxed);
     atomic_fetch_or(&pool->open_slots, 1u << index);
     wake_workers(pool, WAKE_FAN_OUT);
 
@@ -239,15 +242,32 @@ static void worker_sleep(struct pool *pool)
     atomic_fetch_sub(&pool->sleepers, 1);
 }
 
+/* When no core is idle, Linux wakes a thread on its waker's core and may leave the two there,
+ * though another core runs only work of low priority. */
+static void leave_core(int cpu)
+{
+    cpu_set_t allowed, others;
+    if (sched_getaffinity(0, sizeof allowed, &allowed) != 0)
+        return;
+    others = allowed;
+    CPU_CLR(cpu, &others);
+    if (sched_setaffinity(0, sizeof others, &others) == 0)
+        sched_setaffinity(0, sizeof allowed, &allowed);
+}
+
 static void *worker_main(void *argument)
 {
     const struct worker *worker = argument;
     struct pool *pool = worker->pool;
     home_core = worker->core;
     arithmetic_mode_reset();
-    for (;;) {
-        /* Tiny commands are left to gather: taking each as it comes would slow their sender. */
+    for (uint64_t next_move = 0;;) {
         uint64_t start = clock_now();
+        if (start > next_move && pool->open_slots && pool->lead_cpu == sched_getcpu()) {
+            leave_core(pool->lead_cpu);
+            next_move = start + MOVE_NS;
+        }
+        /* Tiny commands are left to gather: taking each as it comes would slow their sender. */
         bool worked = work_once(pool);
         if (worked && clock_now() - start > 4 * SOURCE_POLL_NS)
             continue;
