@@ -27,7 +27,7 @@ llvm_dep = declare_dependency(
 # What a kernel's shared object may call: math, and the routines that LLVM's code relies on.
 kernel_libraries = []
 foreach name : ['libsleef.so.3', 'libm.so.6', 'libgcc_s.so.1', 'libc.so.6']
-  kernel_libraries += '"@0@"'.format(run_command(clang, '-print-file-name=' + name, check: true).stdout().strip())
+  kernel_libraries += '"@0@"'.format(run_command(cc.cmd_array(), '-print-file-name=' + name, check: true).stdout().strip())
 endforeach
 
 compiler_arguments = [
