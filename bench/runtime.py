@@ -5,6 +5,7 @@ import multiprocessing
 import os
 import sys
 import tempfile
+import time
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from multiprocessing.connection import Connection
@@ -52,6 +53,15 @@ def vendors_folder(icd: str, folder: Path) -> str:
     return f"{folder}/"
 
 
+def wait_for_children(seconds: float = 5) -> None:
+    """A compiler still at work in the background would slow the runtime that is timed next."""
+    deadline = time.monotonic() + seconds
+    with contextlib.suppress(ChildProcessError):  # there are none left
+        while time.monotonic() < deadline:
+            os.waitid(os.P_ALL, 0, os.WEXITED | os.WNOHANG | os.WNOWAIT)
+            time.sleep(0.01)
+
+
 def serve(pipe: Connection, setup: Setup, method: Method) -> None:
     """The body of a runtime's process: measures the jobs that it is sent, until None."""
     os.dup2(2, 1)  # whatever the runtime prints stays out of the report
@@ -71,6 +81,8 @@ def serve(pipe: Connection, setup: Setup, method: Method) -> None:
             result = measure(driver, replace(job, suffix=setup.suffix), reference, method.seconds)
         except (DriverError, OSError) as error:
             result = Result("error", str(error))
+        if method.seconds:
+            wait_for_children()
         pipe.send(result)
     if driver:
         driver.close()

@@ -47,7 +47,7 @@ def plot_set(name: str, rows: Sequence[SavedRow], axes: Axes) -> None:
     axes.set_yticks(range(len(kernels)), kernels)
     axes.set(title=name, xlabel="the fastest peer's time over libaccel's")
     axes.grid(axis="x", alpha=0.3)
-    axes.legend(loc="lower right")
+    axes.legend(loc="upper center", bbox_to_anchor=(0.5, -0.07), ncols=2, frameon=False)
 
 
 def ratio_of(row: SavedRow) -> float:

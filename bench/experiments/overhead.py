@@ -70,6 +70,7 @@ def measure(context: Context) -> Iterator[Row]:
 def plot(rows: Sequence[SavedRow], figure: Figure) -> None:
     by_figure = group_by(rows, "figure")
     lines = -(-len(by_figure) // 2)
+    most = len(group_by(rows, "runtime"))
     figure.set_size_inches(11, 1.7 * lines)
     for index, (name, chosen) in enumerate(by_figure.items(), 1):
         axes = figure.add_subplot(lines, 2, index)
@@ -77,8 +78,8 @@ def plot(rows: Sequence[SavedRow], figure: Figure) -> None:
         colours = [OURS if label.startswith("libaccel") else THEIRS for label in labels]
         bars = axes.barh(labels, [float(row["value"]) for row in chosen], color=colours)
         axes.bar_label(bars, fmt="%.4g", padding=3)
-        axes.set(title=f"{name}, {chosen[0]['unit']}", xticks=[])
-        axes.margins(x=0.15)
+        axes.set(title=f"{name}, {chosen[0]['unit']}", xticks=[], ylim=(-0.6, most - 0.4))
+        axes.margins(x=0.2)
 
 
 EXPERIMENT = Experiment(
