@@ -159,12 +159,27 @@ static const struct kernel_info *find_kernel(const struct compiled_module *modul
     return i < reply->kernel_count ? &reply->kernels[i] : NULL;
 }
 
+/* Where variables share one block, as on the cpu, an instance must lay it out as the program did.
+ */
+static bool same_variable_block(const struct compile_reply *first,
+                                const struct compile_reply *reply)
+{
+    if (!reply->variable_bytes)
+        return true;
+    bool same = reply->variable_bytes <= first->variable_bytes &&
+                reply->variable_count == first->variable_count;
+    for (size_t i = 0; same && i < reply->variable_count; i++)
+        same = reply->variables[i].offset == first->variables[i].offset &&
+               strcmp(reply->variables[i].symbol, first->variables[i].symbol) == 0;
+    return same;
+}
+
 static accel_status load_instance(struct program *program, const char *name,
                                   struct compiled_module *module)
 {
     const struct compile_reply *first = reply_of(program), *reply = &module->compilation.reply;
     bool has_variables = first->variable_count || first->variable_bytes;
-    if (has_variables && reply->variable_bytes > first->variable_bytes) {
+    if (has_variables && !same_variable_block(first, reply)) {
         compilation_free(&module->compilation);
         return error_set(ACCEL_ERROR_UNSUPPORTED,
                          "'%s' would add device variables to a program that has some already: "

@@ -4,6 +4,8 @@ endif
 
 # With a GPU, nvcc's build of each kernel file is the oracle.
 nvcc = find_program('nvcc', '/usr/local/cuda/bin/nvcc', required: false)
+cuda_env = test_env + {'ACCEL_VERIFY': '1'}
+cuda_needs = [backend_cpu, compiler_program]
 cuda_tests = {}
 foreach name : ['features', 'programs']
   cuda_tests += {
@@ -17,12 +19,13 @@ foreach name : ['features', 'programs']
       dependencies: harness_dep,
     ),
   }
-  test(name, cuda_tests[name], suite: 'cuda', env: test_env, timeout: 300)
+  test(name, cuda_tests[name], suite: 'cuda', env: cuda_env, depends: cuda_needs, timeout: 300)
 endforeach
 test(
   'features-reference',
   cuda_tests['features'],
   suite: 'cuda',
-  env: test_env + {'ACCEL_DEVICE': 'cpu', 'ACCEL_CPU_PATH': 'reference'},
+  depends: cuda_needs,
+  env: cuda_env + {'ACCEL_DEVICE': 'cpu', 'ACCEL_CPU_PATH': 'reference'},
   timeout: 300,
 )

@@ -111,6 +111,20 @@ static void a_template_is_instantiated_on_request(void **state)
     accel_program_release(program);
 }
 
+static void an_instance_never_takes_the_place_of_a_variable(void **state)
+{
+    const struct fixture *f = *state;
+    accel_program *program =
+        build(f, "__device__ int first = 1;\n"
+                 "template <int N> __device__ int own = N;\n"
+                 "template <int N> __global__ void k(int *out) { *out = first + own<N>++; }\n");
+    int result = 0;
+    accel_status status = try_run(f, program, "k<5>", one_thread, &result);
+    assert_int_equal(status, is_cpu(f) ? ACCEL_ERROR_UNSUPPORTED : ACCEL_OK);
+    assert_int_equal(result, is_cpu(f) ? 0 : 6);
+    accel_program_release(program);
+}
+
 static void the_host_reads_and_writes_variables(void **state)
 {
     static const char source[] =
@@ -364,6 +378,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(kernels_are_found_by_their_names_in_the_source),
         cmocka_unit_test(a_template_is_instantiated_on_request),
+        cmocka_unit_test(an_instance_never_takes_the_place_of_a_variable),
         cmocka_unit_test(the_host_reads_and_writes_variables),
         cmocka_unit_test(parameters_and_bounds_are_known),
         cmocka_unit_test(the_usual_spellings_of_the_global_index_hide_the_blocks),

@@ -43,6 +43,10 @@ bool cuda_expose_symbols(struct unit *unit)
 {
     if (unit->language != LANGUAGE_CUDA)
         return true;
+    /* This lists the variables that are about to go, and has done its work. */
+    LLVMValueRef used = LLVMGetNamedGlobal(unit->module, "llvm.compiler.used");
+    if (used)
+        LLVMDeleteGlobal(used);
     for (size_t i = 0; i < unit->request->instantiation_count; i++) {
         const char *name = unit->request->instantiations[i];
         LLVMValueRef variable =
@@ -51,7 +55,7 @@ bool cuda_expose_symbols(struct unit *unit)
         if (!function)
             return unit_fail(unit, COMPILE_ERROR, NULL, "'%s' is not a kernel", name);
         LLVMAddTargetDependentFunctionAttr(function, INSTANCE_ATTRIBUTE, name);
-        LLVMReplaceAllUsesWith(variable, LLVMConstNull(LLVMTypeOf(variable)));
+        LLVMReplaceAllUsesWith(variable, LLVMGetPoison(LLVMTypeOf(variable)));
         LLVMDeleteGlobal(variable);
     }
     /* Clang would keep a static variable to the module, but the host and the program's other
