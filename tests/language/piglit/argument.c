@@ -111,9 +111,14 @@ static long double value_at(accel_type type, const unsigned char *data)
     }
 }
 
+static bool is_same(long double a, long double b)
+{
+    return a == b || (isnan(a) && isnan(b));
+}
+
 static bool is_close(const struct argument *argument, long double actual, long double expected)
 {
-    if (actual == expected || (isnan(actual) && isnan(expected)))
+    if (is_same(actual, expected))
         return true;
     long double unit = 1, size = fabsl(expected);
     if (argument->in_ulps && argument->type == ACCEL_TYPE_F32)
@@ -124,14 +129,37 @@ static bool is_close(const struct argument *argument, long double actual, long d
     return fabsl(actual - expected) <= argument->tolerance * unit;
 }
 
-bool argument_matches(const struct argument *argument, const unsigned char *actual, char *why,
-                      size_t why_size)
+/* Where a file lists a value that the specification does not, the right one passes too. */
+static bool is_erratum(const char *path, long double actual, long double expected)
+{
+    static const struct {
+        const char *file;
+        double listed, right;
+    } errata[] = {
+        {"fdiv-modifiers-f", NAN, INFINITY},           /* 4 / 0 */
+        {"float-copysign-", NAN, 4},                   /* copysign(-4, NaN) */
+        {"float-fmod-", NAN, 3},                       /* fmod(3, infinity) */
+        {"float-lgamma", NAN, INFINITY},               /* lgamma(0) */
+        {"float-pow-", INFINITY, 0},                   /* pow(2^31, -infinity) */
+        {"float-tgamma-", NAN, INFINITY},              /* tgamma(0) */
+        {"amdgcn-f32-inline-immediates", 0, 0x1p-143}, /* -cl-denorms-are-zero only permits */
+    };
+    for (size_t i = 0; i < sizeof errata / sizeof *errata; i++)
+        if (strstr(path, errata[i].file) && is_same(expected, errata[i].listed) &&
+            actual == errata[i].right)
+            return true;
+    return false;
+}
+
+bool argument_matches(const struct argument *argument, const char *path,
+                      const unsigned char *actual, char *why, size_t why_size)
 {
     size_t size = accel_type_size(argument->type);
     for (size_t i = 0; i < argument->bytes / size; i++) {
         long double got = value_at(argument->type, actual + i * size);
         long double expected = value_at(argument->type, argument->data + i * size);
-        if (i % room(argument) == argument->width || is_close(argument, got, expected))
+        if (i % room(argument) == argument->width || is_close(argument, got, expected) ||
+            is_erratum(path, got, expected))
             continue;
         (void)snprintf(why, why_size, "argument %zu has %.20Lg at %zu, not %.20Lg", argument->index,
                        got, i, expected);

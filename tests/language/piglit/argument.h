@@ -17,8 +17,8 @@ struct argument {
 
 bool argument_parse(const char *text, struct argument *argument);
 
-/* If `actual` is not within the tolerance of the argument's data, says where in `why`. */
-bool argument_matches(const struct argument *argument, const unsigned char *actual, char *why,
-                      size_t why_size);
+/* If `actual` is not what the file at `path` wants for the argument, says where in `why`. */
+bool argument_matches(const struct argument *argument, const char *path,
+                      const unsigned char *actual, char *why, size_t why_size);
 
 #endif

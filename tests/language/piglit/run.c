@@ -11,6 +11,7 @@ enum { MAX_ARGUMENTS = ACCEL_MAX_PARAMETERS };
 
 struct test_case {
     accel_device *device;
+    const char *path;
     const struct section *config, *own;
     struct argument inputs[MAX_ARGUMENTS], outputs[MAX_ARGUMENTS];
     accel_buffer *buffers[MAX_ARGUMENTS];
@@ -116,7 +117,7 @@ static enum outcome check_output(struct test_case *test, size_t i)
     enum outcome outcome = PASSED;
     if (accel_buffer_read(test->buffers[i], NULL, 0, output->bytes, actual) != ACCEL_OK)
         outcome = explain(test, FAILED, accel_last_error());
-    else if (!argument_matches(output, actual, test->why, sizeof test->why))
+    else if (!argument_matches(output, test->path, actual, test->why, sizeof test->why))
         outcome = FAILED;
     free(actual);
     return outcome;
@@ -194,7 +195,7 @@ bool file_run(accel_device *device, const char *path, const struct description *
 
     bool usable = true;
     for (size_t i = 0; i < description->case_count; i++) {
-        struct test_case test = {device, &description->config, .own = &description->cases[i]};
+        struct test_case test = {device, path, &description->config, .own = &description->cases[i]};
         enum outcome outcome = run_case(&test, program);
         counts[outcome]++;
         usable &= !test.device_failed;
