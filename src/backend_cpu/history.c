@@ -5,6 +5,9 @@
 /* After a launch that was too long for one thread, this many are shared without asking again. */
 enum { LAUNCHES_TO_SHARE = 32 };
 
+/* How many times the leader's best time a trial may take. The race drops anything this slow. */
+enum { GIVE_UP_FACTOR = 2 };
+
 bool history_expects_brief(const struct history *history, uint64_t items)
 {
     return history->brief_classes >> race_class(items) & 1;
@@ -14,8 +17,13 @@ struct advice history_advise(struct history *history, unsigned candidate_count, 
 {
     const struct size_class *class = &history->classes[race_class(items)];
     pthread_mutex_lock(&history->lock);
+    const struct race *race = &class->race;
+    unsigned candidate = race_pick(race, candidate_count);
+    double leader_ns = candidate == race->winner ? 0 : race->best[race->winner] * (double)items;
     const struct advice advice = {
-        .candidate = race_pick(&class->race, candidate_count),
+        .candidate = candidate,
+        .give_up_ns = (uint64_t)(GIVE_UP_FACTOR * leader_ns),
+        .leader = race->winner,
         .alone = history_expects_brief(history, items),
         .item_ns = class->item_ns,
     };

@@ -25,6 +25,10 @@ struct history {
 
 struct advice {
     unsigned candidate;
+    /* A trial that has lasted this long is lost, and the leader should run the rest. Zero if the
+     * launch is no trial. */
+    uint64_t give_up_ns;
+    unsigned leader;
     bool alone;     /* one thread is likely to be the fastest */
     double item_ns; /* one core's time for a work-item; zero if unknown */
 };

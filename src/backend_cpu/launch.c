@@ -39,7 +39,8 @@ struct launch {
 struct run {
     const struct launch *launch;
     struct queue *queue;
-    cpu_entry *entry;
+    cpu_entry *entry, *leader;
+    uint64_t give_up_at; /* when `leader` takes over from `entry`, or zero */
     size_t scratch_at, arguments_at, copy_at[CPU_MAX_REDUCTIONS], workspace_bytes;
     uint64_t copied; /* a bit for each reduction */
     atomic_bool failed;
@@ -95,7 +96,8 @@ static void run_groups(struct run *run, struct workspace *workspace, uint64_t fi
     struct service_worker *services = &workspace->services;
     if (atomic_load_explicit(&run->failed, memory_order_relaxed))
         return;
-    run->entry(&run->launch->range, &services->worker, first, end);
+    bool given_up = run->give_up_at && clock_now() > run->give_up_at;
+    (given_up ? run->leader : run->entry)(&run->launch->range, &services->worker, first, end);
     if (services->faulted) {
         services->faulted = false;
         run->failed = true;
@@ -154,7 +156,8 @@ static void plan_workspace(struct run *run, const struct advice *advice)
     const struct launch *launch = run->launch;
     const struct cpu_kernel *kernel = launch->function->kernel;
     reserve(run, launch->local_bytes);
-    run->scratch_at = reserve(run, kernel->candidates[advice->candidate].scratch_bytes);
+    run->scratch_at = reserve(run, larger(kernel->candidates[advice->candidate].scratch_bytes,
+                                          kernel->candidates[advice->leader].scratch_bytes));
     run->arguments_at = reserve(run, launch->argument_bytes);
     for (unsigned i = 0; i < kernel->reduction_count; i++) {
         size_t bytes = launch->reduction_bytes[i];
@@ -191,7 +194,10 @@ static void run_launch(struct command *command, struct queue *queue)
     if (launch->may_regroup)
         shape_choose(&launch->range, candidate, cpu_host.cores);
 
-    struct run run = {.launch = launch, .queue = queue, .entry = candidate->entry};
+    struct run run = {.launch = launch,
+                      .queue = queue,
+                      .entry = candidate->entry,
+                      .leader = function->kernel->candidates[advice.leader].entry};
     plan_workspace(&run, &advice);
     struct workspace *workspace = workspace_get(run.workspace_bytes);
     if (!workspace) {
@@ -203,6 +209,7 @@ static void run_launch(struct command *command, struct queue *queue)
     run.lead = workspace;
 
     uint64_t groups = volume(launch->range.group_count), start = clock_now(), now = start;
+    run.give_up_at = advice.give_up_ns ? start + advice.give_up_ns : 0;
     uint64_t done = advice.alone ? run_alone(&run, workspace, groups, &now) : 0;
     if (done < groups) {
         queue_run_job(queue, &(struct job){.work = work,

@@ -71,6 +71,9 @@ static void the_first_guess_goes_first_and_clear_losers_get_one_trial(void **sta
     unsigned costs[] = {10000, 30000, 4000, 9000}, counts[CANDIDATES];
     launch_many(&history, ITEMS, costs, 2, counts);
     assert_int_equal(counts[0], 2);
+    const struct advice trial = history_advise(&history, CANDIDATES, ITEMS);
+    assert_true(trial.candidate == 1 && trial.leader == 0);
+    assert_int_equal(trial.give_up_ns, 20 * MILLISECOND);
     launch_many(&history, ITEMS, costs, 50, counts);
     assert_memory_equal(counts, ((unsigned[]){0, 1, 48, 1}), sizeof counts);
 }
