@@ -65,11 +65,11 @@ static char *read_text(const char *path)
     return text;
 }
 
-int driver_open(const char *device)
+int driver_open(const char *name)
 {
     cl_platform_id platform;
     cl_int status;
-    if (setenv("OCL_ICD_VENDORS", device, 1))
+    if (setenv("OCL_ICD_VENDORS", name, 1))
         return fail("cannot set OCL_ICD_VENDORS");
     if (check("clGetPlatformIDs", clGetPlatformIDs(1, &platform, NULL)) ||
         check("clGetDeviceIDs", clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, 1, &device_id, NULL)))
@@ -86,7 +86,7 @@ const char *driver_error(void)
     return message;
 }
 
-int driver_build(const char *path, const char *kernel)
+int driver_build(const char *path, const char *name)
 {
     cl_int status;
     release_kernel();
@@ -103,7 +103,7 @@ int driver_build(const char *path, const char *kernel)
                               NULL);
         return -1;
     }
-    current = clCreateKernel(program, kernel, &status);
+    current = clCreateKernel(program, name, &status);
     return check("clCreateKernel", status);
 }
 

@@ -28,6 +28,11 @@ cpu_library = static_library(
   pic: true,
 )
 
+# With no compiler the device could run nothing, yet it would be the default one.
+if not have_compiler
+  subdir_done()
+endif
+
 # Never unloaded, because a thread that has run kernels frees its workspace when it ends.
 backend_cpu = shared_module(
   'backend_cpu',

@@ -17,7 +17,7 @@ foreach name, arguments : project_tests
   test(
     name,
     pytest,
-    args: ['-q', '-rs', '-p', 'no:cacheprovider', arguments],
+    args: ['-q', '-rs', '--tb=short', '-p', 'no:cacheprovider', arguments],
     env: test_env + {'BUILD_DIR': meson.project_build_root(), 'PYTHONDONTWRITEBYTECODE': '1'},
     workdir: meson.current_source_dir(),
     suite: 'project',
