@@ -101,10 +101,14 @@ bool ptx_has_variables(const char *ptx)
     for (const char *line = ptx; (line = strchr(line, '\n')); line++) {
         if (strncmp(line, "\n.global ", 9) != 0 && strncmp(line, "\n.const ", 8) != 0)
             continue;
-        /* String literals, the math library's tables and empty tag objects hold no state. */
-        size_t length = strcspn(line + 1, "=\n") + 1;
-        if (!memmem(line, length, " $", 2) && !memmem(line, length, " __", 3) &&
-            !(memmem(line, length, ".b8 _Z", 6) && memmem(line, length, "[1];", 4)))
+        const char *end = line + strcspn(line, "=[;"), *name;
+        end -= end[-1] == ' ';
+        for (name = end; name[-1] != ' ';)
+            name--;
+        /* String literals and the math library's tables hold no state, and headers define many
+         * constants that no code uses. */
+        if (*name != '$' && strncmp(name, "__", 2) != 0 &&
+            memmem(end, strlen(end), name, (size_t)(end - name)))
             return true;
     }
     return false;

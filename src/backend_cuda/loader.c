@@ -16,6 +16,7 @@ struct variable {
 struct module {
     struct device *device;
     CUmodule handle;
+    CUmodule rival;    /* the program's first, if its entries are candidates here too */
     const char *notes; /* the comment lines that end the text */
 
     pthread_mutex_t lock; /* of what follows */
@@ -121,6 +122,10 @@ static accel_status loader_load(void *handle, const accel_backend_image *image, 
     *module =
         (struct module){device, .notes = notes ? notes : "", .lock = PTHREAD_MUTEX_INITIALIZER};
 
+    const struct module *general = image->general_module;
+    if (general && strstr(module->notes, GPU_RIVAL_LINE))
+        module->rival = general->handle;
+
     USE_CONTEXT(device);
     accel_status status = module_load(device, image->code, &module->handle);
     if (status == ACCEL_OK) {
@@ -174,6 +179,9 @@ static accel_status loader_function(void *handle, const char *symbol, accel_back
         return cuda_fail(module->device, result ? result : CUDA_ERROR_NOT_FOUND, "load a kernel");
     }
 
+    /* It is missing there if the kernel is a later instance of a template. */
+    if (module->rival && function->candidate_count < GPU_MAX_CANDIDATES)
+        function_add_candidate(function, module->rival, symbol, &function->candidates[0].traits);
     function_describe(function, kernel);
     pthread_mutex_lock(&module->lock);
     function->next = module->functions;

@@ -46,6 +46,9 @@ struct gpu_candidate {
 /* Followed by the kernel's symbol, the entry's, and the numbers of a gpu_candidate. */
 #define GPU_CANDIDATE_LINE "\n// accel-candidate "
 
+/* The kernel's general entry in the program's first module is a candidate too. */
+#define GPU_RIVAL_LINE "\n// accel-rival"
+
 /* Followed by the symbol of a variable. All of a program's modules use the first module's. */
 #define GPU_VARIABLE_LINE "\n// accel-variable "
 

@@ -6,12 +6,9 @@
 #include <llvm-c/IRReader.h>
 #include <string.h>
 
-bool pass_constant_space(struct unit *unit)
+bool constant_space_to_global(struct unit *unit)
 {
     static const char constant[] = "addrspace(4)";
-    if (unit->target.kind != TARGET_PTX || unit->language != LANGUAGE_OPENCL)
-        return true;
-
     char *text = LLVMPrintModuleToString(unit->module);
     bool quoted = false; /* LLVM escapes a quote inside a string as a number */
     bool changed = false;
@@ -31,4 +28,10 @@ bool pass_constant_space(struct unit *unit)
     }
     LLVMDisposeMessage(text);
     return !error || unit_fail(unit, COMPILE_INTERNAL, NULL, "%s", error);
+}
+
+bool pass_constant_space(struct unit *unit)
+{
+    return unit->target.kind != TARGET_PTX || unit->language != LANGUAGE_OPENCL ||
+           constant_space_to_global(unit);
 }

@@ -5,6 +5,7 @@
 #include "compiler/unit.h"
 
 bool pass_constant_space(struct unit *unit);
+bool constant_space_to_global(struct unit *unit); /* what that pass does, for any module */
 bool pass_define_operations(struct unit *unit);
 bool pass_inline(struct unit *unit);
 bool pass_primitives(struct unit *unit);

@@ -50,6 +50,13 @@ bool ptx_is_wild(LLVMValueRef pointer)
     return count == 0;
 }
 
+void ptx_mark_read_only(struct unit *unit, LLVMValueRef load)
+{
+    LLVMSetMetadata(
+        load, ir_metadata_kind(unit, "invariant.load"),
+        LLVMMetadataAsValue(unit->context, LLVMMDNodeInContext2(unit->context, NULL, 0)));
+}
+
 static bool is_read_only(const struct kernel *kernel, LLVMValueRef function, LLVMValueRef pointer)
 {
     LLVMValueRef object = ir_underlying_object(pointer);
@@ -64,13 +71,11 @@ static bool is_read_only(const struct kernel *kernel, LLVMValueRef function, LLV
 static void mark_read_only_loads(struct unit *unit, const struct kernel *kernel,
                                  LLVMValueRef function)
 {
-    LLVMValueRef empty =
-        LLVMMetadataAsValue(unit->context, LLVMMDNodeInContext2(unit->context, NULL, 0));
     FOR_EACH_INSTRUCTION (load, function) {
         if (LLVMIsALoadInst(load) && !LLVMGetVolatile(load) &&
             LLVMGetOrdering(load) == LLVMAtomicOrderingNotAtomic &&
             is_read_only(kernel, function, LLVMGetOperand(load, 0)))
-            LLVMSetMetadata(load, ir_metadata_kind(unit, "invariant.load"), empty);
+            ptx_mark_read_only(unit, load);
     }
 }
 

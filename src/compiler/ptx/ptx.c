@@ -7,6 +7,8 @@
 
 enum { NEWEST_PTX = 85 }; /* that this LLVM writes */
 
+static const char triple[] = "nvptx64-nvidia-cuda";
+
 /* The driver compiles PTX for any later GPU, so the nearest one that LLVM knows will do. */
 static bool choose_machine(struct unit *unit)
 {
@@ -17,10 +19,15 @@ static bool choose_machine(struct unit *unit)
     unsigned ptx = smaller(unit->target.ptx_version, NEWEST_PTX);
     LLVMInitializeNVPTXAsmPrinter();
     for (size_t i = 0; i < ARRAY_LEN(known); i++) {
-        if (known[i].sm <= unit->target.sm && known[i].oldest_ptx <= ptx)
-            return unit_set_machine(unit, "nvptx64-nvidia-cuda",
-                                    arena_format(&unit->arena, "sm_%u", known[i].sm),
-                                    arena_format(&unit->arena, "+ptx%u", ptx));
+        if (known[i].sm <= unit->target.sm && known[i].oldest_ptx <= ptx) {
+            /* With a small code model LLVM makes tables of relative pointers, which PTX lacks. */
+            unit->machine = LLVMCreateTargetMachine(
+                LLVMGetTargetMachineTarget(unit->machine), triple,
+                arena_format(&unit->arena, "sm_%u", known[i].sm),
+                arena_format(&unit->arena, "+ptx%u", ptx), LLVMCodeGenLevelAggressive,
+                LLVMRelocDefault, LLVMCodeModelLarge);
+            return true;
+        }
     }
     return unit_fail(unit, COMPILE_UNSUPPORTED, NULL,
                      "sm_%u with PTX %u.%u is older than sm_50 or PTX 6.0", unit->target.sm,
@@ -34,7 +41,7 @@ static bool prepare(struct unit *unit)
     unit->module = LLVMCloneModule(unit->module);
     LLVMStripModuleDebugInfo(unit->module);
     LLVMSetCurrentDebugLocation2(unit->builder, NULL);
-    LLVMSetTarget(unit->module, "nvptx64-nvidia-cuda");
+    LLVMSetTarget(unit->module, triple);
     return choose_machine(unit);
 }
 
@@ -82,10 +89,9 @@ bool ptx_build(struct unit *unit)
         {"helpers", body_lower_helpers},
     };
     struct string_list notes = {0};
-    if (!unit_run_table(unit, lowering, ARRAY_LEN(lowering)))
-        return false;
-    ptx_share_variables(unit, &notes);
-    return ptx_lower_assertions(unit) && create_entries(unit, &notes) &&
+    return unit_run_table(unit, lowering, ARRAY_LEN(lowering)) &&
+           ptx_share_variables(unit, &notes) && ptx_lower_assertions(unit) &&
+           create_entries(unit, &notes) &&
            unit_run_passes(
                unit,
                "function(sroa,instcombine<no-verify-fixpoint>,infer-address-spaces),default<O3>") &&

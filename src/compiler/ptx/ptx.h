@@ -20,10 +20,12 @@ bool ptx_lower_operations(struct unit *unit);
 bool ptx_lower_assertions(struct unit *unit);
 bool ptx_prepare_memory(struct unit *unit);
 /* Adds a line to `notes` for each variable that the back end must connect. */
-void ptx_share_variables(struct unit *unit, struct string_list *notes);
+bool ptx_share_variables(struct unit *unit, struct string_list *notes);
 
 /* Where a launch's dynamic local memory begins. */
 LLVMValueRef ptx_dynamic_local(struct unit *unit);
+/* Says that the memory which `load` reads stays as it is during the launch. */
+void ptx_mark_read_only(struct unit *unit, LLVMValueRef load);
 /* Adds an array in local memory. */
 LLVMValueRef ptx_add_local(struct unit *unit, LLVMTypeRef type, unsigned alignment);
 /* Whether the function orders its accesses for others with a fence. */

@@ -3,6 +3,7 @@
 #include "compiler/ptx/ptx.h"
 
 #include "compiler/ir/globals.h"
+#include "compiler/passes/passes.h"
 
 #include <string.h>
 
@@ -28,60 +29,71 @@ static void publish(struct unit *unit, LLVMValueRef global)
 }
 
 struct sharing {
-    struct map pointer_of;  /* by the global that stands for a variable in the functions */
-    struct map variable_of; /* likewise */
+    struct map variables;
+    struct map pointers; /* by variable */
     struct string_list *notes;
 };
 
-static LLVMValueRef load_address(struct global_mover *mover, LLVMValueRef stand_in)
+static LLVMValueRef load_address(struct global_mover *mover, LLVMValueRef global)
 {
     struct sharing *sharing = mover->data;
     struct unit *unit = mover->unit;
-    const char *symbol = map_get(&sharing->variable_of, stand_in);
-    if (!symbol)
+    if (!map_has(&sharing->variables, global))
         return NULL;
-    LLVMValueRef pointer = map_get(&sharing->pointer_of, stand_in);
+    LLVMValueRef pointer = map_get(&sharing->pointers, global);
     if (!pointer) {
+        const char *symbol = ir_name(global);
         pointer =
             add_host_constant(unit, arena_format(&unit->arena, "%s" GPU_ADDRESS_SUFFIX, symbol),
-                              LLVMConstNull(LLVMTypeOf(stand_in)));
-        map_put(&sharing->pointer_of, stand_in, pointer);
+                              LLVMConstNull(LLVMTypeOf(global)));
+        map_put(&sharing->pointers, global, pointer);
         unit_push_string(unit, sharing->notes,
                          arena_format(&unit->arena, GPU_VARIABLE_LINE "%s", symbol));
     }
-    return LLVMBuildLoad2(unit->builder, LLVMTypeOf(stand_in), pointer, "");
+    return LLVMBuildLoad2(unit->builder, LLVMTypeOf(global), pointer, "");
 }
 
-/* The driver gives the address of a __constant__ variable in global memory, so its uses move
- * there. Returns the global that they then refer to. */
-static LLVMValueRef move_to_global_space(struct unit *unit, LLVMValueRef variable)
+/* Returns whether there are any. */
+static bool mark_constant_loads(struct unit *unit)
 {
-    if (LLVMGetPointerAddressSpace(LLVMTypeOf(variable)) == SPACE_GLOBAL)
-        return variable;
-    LLVMValueRef stand_in = LLVMAddGlobalInAddressSpace(
-        unit->module, LLVMGlobalGetValueType(variable), "", SPACE_GLOBAL);
-    LLVMSetInitializer(stand_in, LLVMConstNull(LLVMGlobalGetValueType(variable)));
-    LLVMSetLinkage(stand_in, LLVMInternalLinkage);
-    LLVMValueRef generic = LLVMConstAddrSpaceCast(stand_in, ir_pointer_type(unit, SPACE_GENERIC));
-    LLVMReplaceAllUsesWith(variable, LLVMConstPointerCast(generic, LLVMTypeOf(variable)));
-    return stand_in;
-}
-
-void ptx_share_variables(struct unit *unit, struct string_list *notes)
-{
-    struct map variables = globals_find_variables(unit);
-    bool is_first = !unit->request->ir.size && !unit->request->instantiation_count;
-    struct sharing sharing = {{.arena = &unit->arena}, {.arena = &unit->arena}, notes};
-    FOR_EACH_GLOBAL (global, unit->module) {
-        if (!map_has(&variables, global))
-            continue;
-        publish(unit, global);
-        if (!is_first)
-            map_put(&sharing.variable_of, move_to_global_space(unit, global),
-                    (void *)ir_name(global));
+    bool found = false;
+    FOR_EACH_FUNCTION (function, unit->module) {
+        FOR_EACH_INSTRUCTION (load, function) {
+            if (LLVMIsALoadInst(load) &&
+                LLVMGetPointerAddressSpace(LLVMTypeOf(LLVMGetOperand(load, 0))) == SPACE_CONSTANT) {
+                ptx_mark_read_only(unit, load);
+                found = true;
+            }
+        }
     }
+    return found;
+}
+
+/* The driver gives the address of a __constant__ variable in global memory, where it is slower to
+ * read. So a specialized kernel has to beat the first module's. */
+static bool leave_constant_space(struct unit *unit, struct string_list *notes)
+{
+    const struct compile_facts *facts = &unit->facts;
+    if (mark_constant_loads(unit) && facts->kernel && !facts->overlap && !facts->large)
+        unit_push_string(unit, notes, GPU_RIVAL_LINE);
+    return constant_space_to_global(unit);
+}
+
+bool ptx_share_variables(struct unit *unit, struct string_list *notes)
+{
+    bool is_later = unit->request->ir.size || unit->request->instantiation_count;
+    if (globals_find_variables(unit).count == 0)
+        return true;
+    if (is_later && !leave_constant_space(unit, notes))
+        return false;
+
+    struct sharing sharing = {globals_find_variables(unit), {.arena = &unit->arena}, notes};
+    FOR_EACH_GLOBAL (global, unit->module)
+        if (map_has(&sharing.variables, global))
+            publish(unit, global);
     struct global_mover mover = {unit, load_address, .data = &sharing};
     FOR_EACH_FUNCTION (function, unit->module)
-        if (sharing.variable_of.count)
+        if (is_later)
             globals_move(&mover, function);
+    return true;
 }
