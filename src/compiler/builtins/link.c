@@ -98,52 +98,37 @@ static void relax_math(struct unit *unit)
     }
 }
 
-static bool link_own_math(struct unit *unit, bool has_fma)
+static void answer(struct unit *unit, const char *question, bool yes)
+{
+    struct value_list calls = ir_calls_of(unit, LLVMGetNamedFunction(unit->module, question));
+    for (size_t i = 0; i < calls.count; i++)
+        ir_replace(calls.items[i], ir_integer(LLVMTypeOf(calls.items[i]), yes));
+}
+
+static bool link_own_math(struct unit *unit)
 {
     if (!unit_link_bitcode(unit, unit_data_path(unit, "device/math.bc")))
         return false;
-    struct value_list calls =
-        ir_calls_of(unit, LLVMGetNamedFunction(unit->module, "__accel_has_fma"));
-    for (size_t i = 0; i < calls.count; i++)
-        ir_replace(calls.items[i], ir_integer(LLVMTypeOf(calls.items[i]), has_fma));
+    bool is_cpu = unit->target.kind == TARGET_CPU;
+    answer(unit, "__accel_has_fma", !is_cpu || unit->cpu.has_fma);
+    answer(unit, "__accel_has_sleef", is_cpu);
     return true;
 }
 
-/* Declares libclc's `name` with one or two parameters of `real`, moving ours out of its way. */
-static LLVMValueRef declare_from_libclc(struct unit *unit, const char *name, LLVMTypeRef real,
-                                        unsigned count)
-{
-    const char *codes = LLVMGetTypeKind(real) == LLVMFloatTypeKind ? "ff" : "dd";
-    name = arena_format(&unit->arena, "_Z%zu%s%.*s", strlen(name), name, (int)count, codes);
-    LLVMValueRef ours = LLVMGetNamedFunction(unit->module, name);
-    if (ours && !LLVMIsDeclaration(ours))
-        rename_function(ours, arena_format(&unit->arena, "%s_accel", name));
-    return ir_declare(unit, name, LLVMFunctionType(real, (LLVMTypeRef[]){real, real}, count, false),
-                      false);
-}
-
-/* A GPU without the toolkit runs the CPU's math, with libclc in the place of SLEEF and of frem,
- * which is not exact there. */
+/* A GPU without the toolkit runs the CPU's math, where __libclc_sin stands for libclc's own
+ * sin(double). A function of ours that has that name makes way. */
 static bool link_math_without_libdevice(struct unit *unit)
 {
-    if (!link_own_math(unit, true))
+    if (!link_own_math(unit))
         return false;
-    FOR_EACH_FUNCTION (function, unit->module) {
-        struct sleef_name name;
-        if (sleef_parse(unit, function, &name)) {
-            LLVMTypeRef real = LLVMTypeOf(LLVMGetParam(function, 0));
-            LLVMReplaceAllUsesWith(function, declare_from_libclc(unit, name.function, real,
-                                                                 LLVMCountParams(function)));
-        }
-        FOR_EACH_INSTRUCTION (instruction, function) {
-            if (ir_opcode(instruction) != LLVMFRem)
-                continue;
-            LLVMValueRef exact = declare_from_libclc(unit, "fmod", LLVMTypeOf(instruction), 2);
-            LLVMValueRef operands[] = {LLVMGetOperand(instruction, 0),
-                                       LLVMGetOperand(instruction, 1)};
-            ir_before(unit, instruction);
-            ir_replace(instruction, ir_call(unit, exact, operands, 2));
-        }
+    for (LLVMValueRef function; (function = find_missing(unit, "__libclc_"));) {
+        const char *name = ir_name(function) + strlen("__libclc_");
+        name = arena_format(&unit->arena, "_Z%zu%s%s", strlen(name), name,
+                            LLVMCountParams(function) == 1 ? "d" : "dd");
+        LLVMValueRef ours = LLVMGetNamedFunction(unit->module, name);
+        if (ours)
+            rename_function(ours, arena_format(&unit->arena, "%s_accel", name));
+        rename_function(function, name);
     }
     return link_if_missing(unit, "_Z", LIBCLC_PATH);
 }
@@ -156,15 +141,15 @@ static void answer_reflection(struct unit *unit, const char *function)
         const char *question = constant_string(unit, LLVMGetOperand(calls.items[i], 0));
         if (!question)
             continue;
-        uint32_t answer = 0;
+        uint32_t value = 0;
         if (strcmp(question, "__CUDA_ARCH") == 0)
-            answer = unit->target.sm * 10;
+            value = unit->target.sm * 10;
         else if (strcmp(question, "__CUDA_FTZ") == 0)
-            answer = unit->options.flush_denormals;
+            value = unit->options.flush_denormals;
         else if (strcmp(question, "__CUDA_PREC_SQRT") == 0 ||
                  strcmp(question, "__CUDA_PREC_DIV") == 0)
-            answer = unit->options.rounded_divide_sqrt;
-        ir_replace(calls.items[i], ir_int32(unit, answer));
+            value = unit->options.rounded_divide_sqrt;
+        ir_replace(calls.items[i], ir_int32(unit, value));
     }
 }
 
@@ -196,7 +181,7 @@ bool pass_link_builtins(struct unit *unit)
         return true;
     if (unit->target.kind == TARGET_PTX)
         return link_gpu_math(unit);
-    if (!link_own_math(unit, unit->cpu.has_fma))
+    if (!link_own_math(unit))
         return false;
     sleef_choose_family(unit);
     return true;

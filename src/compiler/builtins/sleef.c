@@ -7,7 +7,14 @@
 
 enum { MAX_ARGUMENTS = 2, MAX_LANES = 64 };
 
-bool sleef_parse(struct unit *unit, LLVMValueRef function, struct sleef_name *name)
+struct sleef_name {
+    const char *function; /* "sin" */
+    char type;            /* 'f' or 'd' */
+    const char *accuracy; /* "u10" */
+};
+
+/* False unless `function` is a scalar function of SLEEF's. */
+static bool sleef_parse(struct unit *unit, LLVMValueRef function, struct sleef_name *name)
 {
     const char *text = ir_name(function), *lanes = strstr(text, "1_u");
     if (!ir_name_starts(function, "Sleef_") || !lanes || !strstr(lanes, "purec"))

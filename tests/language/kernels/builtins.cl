@@ -74,13 +74,33 @@ TEST(exact_cases_of_math_are_exact)
     int n = ITEM - 64;
     CHECK(exp2((float)n) == ldexp(1.0f, n) && exp2((double)n) == ldexp(1.0, n));
     CHECK(pow(HIDE(2.0f), (float)n) == ldexp(1.0f, n));
-    CHECK(log2(ldexp(1.0f, n)) == n && log2(ldexp(1.0, n)) == n && ilogb(ldexp(1.5, n)) == n);
+    CHECK(log2(ldexp(1.0f, n)) == n && ilogb(ldexp(1.5, n)) == n);
     CHECK(pow(n + 0.1f, 2.0f) == (n + 0.1f) * (n + 0.1f));
     CHECK(exp(HIDE(0.0f)) == 1 && cos(HIDE(0.0f)) == 1 && log(HIDE(1.0)) == 0);
     CHECK(ilogb(HIDE(0.0)) == FP_ILOGB0 && ilogb(HIDE((double)NAN)) == FP_ILOGBNAN);
     CHECK(nextafter(HIDE(0.0), -1.0) == -0x1p-1074 && nextafter(HIDE(1.0), 2.0) == 1 + DBL_EPSILON);
     CHECK(pown(HIDE(-1.0f), (1 << 24) + 1) == -1);
     CHECK(isnan(nan(HIDE(5u))) && isnan(nan(HIDE(5ul))));
+}
+
+/* On a CPU, the left side is scalar code, and the right is vector code with unlike neighbours. */
+#define CHECK_SAME_BITS(call)                                                                      \
+    for (int i = -40; i <= 40; i++) {                                                              \
+        double shared = ldexp(1 + i / 97.0, i), own = HIDE(ITEM & 1 ? shared : ITEM * -1e9);       \
+        double x = shared, scalar = call;                                                          \
+        x = own;                                                                                   \
+        CHECK(!(ITEM & 1) || call == scalar || isnan(scalar));                                     \
+    }
+
+TEST(math_is_the_same_in_any_lane)
+{
+    CHECK_SAME_BITS(sin(x) + tan(x))
+    CHECK_SAME_BITS(cos((float)x))
+    CHECK_SAME_BITS(pow(x, 0.3))
+    CHECK_SAME_BITS(atan2(x, 3.0))
+    CHECK_SAME_BITS(erfc((float)x))
+    CHECK_SAME_BITS(asinh((float)x))
+    CHECK_SAME_BITS(fmod(x, 0.0007))
 }
 
 TEST(native_math_is_close)

@@ -19,6 +19,8 @@ PURE bool __accel_has_fma(void);
 /* Adding this rounds a small number to an integer, and leaves that in the low bits of the sum. */
 #define ROUNDER BY_TYPE(0x1.8p23f, 0x1.8p52)
 
+#include "math/without_sleef.inc"
+
 #define BODY "math/sleef.inc"
 #include "math/each_real.h"
 #define BODY "math/exact.inc"

@@ -85,15 +85,33 @@ OVERLOAD REAL nv_nextafter(REAL x, REAL y)
     return PICK((x != x) | (y != y), x + y, PICK(x == y, y, next));
 }
 
+/* For positive numbers whose quotient is a small integer. It comes out right or one too large, and
+ * either way the rest is exact. */
+HELPER REAL short_fmod(REAL x, REAL y)
+{
+    REAL rest = FMA(-TRUNC(x / y), y, x);
+    return PICK(rest < 0, rest + y, rest);
+}
+
+/* Long division, for a GPU, whose own remainder is not exact. */
+HELPER REAL long_fmod(REAL x, REAL y)
+{
+    enum { DIGIT_BITS = FRACTION_BITS - 3 };
+    if (y == REAL_INFINITY && x < y)
+        return x;
+    while (is_finite_nonzero(x) && y > 0 && x / y > power_of_two((SIGNED_BITS)DIGIT_BITS + 2))
+        x = short_fmod(x, nv_ldexp(y, nv_ilogb(x) - nv_ilogb(y) - DIGIT_BITS));
+    return short_fmod(x, y);
+}
+
 OVERLOAD REAL nv_fmod(REAL x, REAL y)
 {
-    REAL quotient = TRUNC(ABS(x) / ABS(y));
-    bool ordinary = (quotient < BY_TYPE(0x1p23f, 0x1p52)) & (ABS(y) < REAL_INFINITY);
+    if (!__accel_has_sleef())
+        return COPYSIGN(long_fmod(ABS(x), ABS(y)), x);
+    bool ordinary = (ABS(x) / ABS(y) < BY_TYPE(0x1p23f, 0x1p52)) & (ABS(y) < REAL_INFINITY);
     if (!__accel_has_fma() || RARELY(!ordinary))
         return BY_TYPE(__builtin_fmodf, __builtin_fmod)(x, y);
-    /* The quotient is right or one too large, and either way the rest is exact. */
-    REAL rest = FMA(-quotient, ABS(y), ABS(x));
-    return COPYSIGN(PICK(rest < 0, rest + ABS(y), rest), x);
+    return COPYSIGN(short_fmod(ABS(x), ABS(y)), x);
 }
 
 OVERLOAD REAL nv_remainder(REAL x, REAL y)

@@ -1,19 +1,32 @@
 /* The functions that SLEEF computes. Its "cinz" and "finz" families give the same bits at every
  * vector width; the linking pass changes these names to "finz" where the CPU has FMA. */
 
-#define SLEEF(name, accuracy, ...)                                                                 \
-    PURE __attribute__((overloadable)) REAL sleef_##name(__VA_ARGS__) __asm(                       \
-        "Sleef_cinz_" #name LETTER "1_" #accuracy "purec");
-#define SLEEF_UNARY(name) SLEEF(name, u10, REAL)
-
 /* clang-format off */
+#define SLEEF(name, accuracy, ...)                                                                 \
+    PURE __attribute__((overloadable)) REAL sleef_itself_##name(__VA_ARGS__)                       \
+        __asm("Sleef_cinz_" #name LETTER "1_" #accuracy "purec");
+#define SLEEF_WITH(name, accuracy)                                                                 \
+    SLEEF(name, accuracy, REAL)                                                                    \
+    PURE double __libclc_##name(double);                                                           \
+    HELPER REAL sleef_##name(REAL x)                                                               \
+    {                                                                                              \
+        return __accel_has_sleef() ? sleef_itself_##name(x) : keep_zero(x, __libclc_##name(x));    \
+    }
+#define SLEEF_UNARY(name) SLEEF_WITH(name, u10)
+#define SLEEF_BINARY(name)                                                                         \
+    SLEEF(name, u10, REAL, REAL)                                                                   \
+    PURE double __libclc_##name(double, double);                                                   \
+    HELPER REAL sleef_##name(REAL x, REAL y)                                                       \
+    {                                                                                              \
+        return __accel_has_sleef() ? sleef_itself_##name(x, y) : __libclc_##name(x, y);            \
+    }
+
 SLEEF_UNARY(acos) SLEEF_UNARY(acosh) SLEEF_UNARY(asin) SLEEF_UNARY(asinh) SLEEF_UNARY(atan)
 SLEEF_UNARY(atanh) SLEEF_UNARY(cbrt) SLEEF_UNARY(cos) SLEEF_UNARY(cosh) SLEEF_UNARY(erf)
 SLEEF_UNARY(exp) SLEEF_UNARY(exp10) SLEEF_UNARY(exp2) SLEEF_UNARY(expm1) SLEEF_UNARY(lgamma)
 SLEEF_UNARY(log) SLEEF_UNARY(log10) SLEEF_UNARY(log1p) SLEEF_UNARY(log2) SLEEF_UNARY(sin)
-SLEEF_UNARY(sinh) SLEEF_UNARY(tan) SLEEF_UNARY(tanh) SLEEF_UNARY(tgamma)
-SLEEF(atan2, u10, REAL, REAL) SLEEF(pow, u10, REAL, REAL)
-SLEEF(cospi, u05, REAL) SLEEF(sinpi, u05, REAL) SLEEF(erfc, u15, REAL)
+SLEEF_UNARY(sinh) SLEEF_UNARY(tan) SLEEF_UNARY(tanh) SLEEF_BINARY(atan2) SLEEF_BINARY(pow)
+SLEEF_WITH(cospi, u05) SLEEF_WITH(sinpi, u05) SLEEF_WITH(erfc, u15) SLEEF(tgamma, u10, REAL)
 
 #define FROM_SLEEF(name) OVERLOAD REAL nv_##name(REAL x) { return sleef_##name(x); }
 FROM_SLEEF(atanh) FROM_SLEEF(cbrt) FROM_SLEEF(erfc) FROM_SLEEF(expm1) FROM_SLEEF(lgamma)
@@ -45,7 +58,9 @@ OVERLOAD REAL nv_log1p(REAL x)
 
 OVERLOAD REAL nv_tgamma(REAL x)
 {
-    REAL gamma = sleef_tgamma(x);
+    if (!__accel_has_sleef())
+        return stirling_gamma(x);
+    REAL gamma = sleef_itself_tgamma(x);
     return PICK(gamma == 0, PICK(is_odd(FLOOR(x)), -(REAL)0, (REAL)0), gamma);
 }
 
