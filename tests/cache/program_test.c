@@ -10,17 +10,29 @@
 #include <string.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 #define ENTRIES "accel/*.1"
 
 static accel_device *device;
 static accel_program *program;
+static bool abandoned;
+
+static void release_all(void)
+{
+    if (abandoned)
+        return;
+    accel_program_release(program);
+    accel_device_release(device);
+}
 
 static accel_status build(const accel_program_desc *desc)
 {
-    if (!device)
+    if (!device) {
         assert_ok(accel_device_open("cpu", &device));
+        atexit(release_all);
+    }
     accel_program_release(program);
     return accel_program_build(device, desc, &program);
 }
@@ -277,6 +289,31 @@ static void a_busy_kernel_is_specialized_and_the_next_process_starts_with_that(v
     run(launch_once_and_wait_for_the_variant);
 }
 
+static void do_nothing(void)
+{
+}
+
+static bool has_child(void)
+{
+    return waitid(P_ALL, 0, &(siginfo_t){0}, WEXITED | WNOHANG | WNOWAIT) == 0;
+}
+
+static void fork_and_exit_during_a_compile(void)
+{
+    assert_ok(build(&busy));
+    while (!has_child() && loaded_modules() < 2)
+        assert_busy_is_right(1000000);
+    abandoned = true; /* so that it is left to exit() to stop the compile */
+    child_passes(child_start(do_nothing));
+    assert_busy_is_right(1000000);
+}
+
+static void a_background_compile_holds_up_neither_fork_nor_exit(void **state)
+{
+    (void)state;
+    run(fork_and_exit_during_a_compile);
+}
+
 static void specialize_at_once(void)
 {
     setenv("ACCEL_SPECIALIZE", "now", 1);
@@ -354,6 +391,7 @@ int main(void)
         SANDBOXED(no_room_for_any_file_is_a_clear_error),
         SANDBOXED(overlapping_buffers_get_a_variant_on_demand),
         SANDBOXED(a_busy_kernel_is_specialized_and_the_next_process_starts_with_that),
+        SANDBOXED(a_background_compile_holds_up_neither_fork_nor_exit),
         SANDBOXED(specializing_can_be_forced),
         SANDBOXED(another_llvm_in_the_process_does_no_harm),
     };
