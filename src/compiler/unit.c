@@ -141,8 +141,24 @@ bool unit_checkpoint(struct unit *unit, const char *stage, LLVMValueRef function
     return unit->reply.status == COMPILE_OK;
 }
 
+static const char *resolve_brackets(struct unit *unit, const char *passes)
+{
+    if (!strchr(passes, '['))
+        return passes;
+    bool is_large = ir_largest_function(unit->module) > IR_LARGE_FUNCTION;
+    char *resolved = arena_allocate(&unit->arena, strlen(passes) + 1, 1);
+    for (char *end = resolved; *passes; passes++) {
+        if (*passes == '[' && is_large)
+            passes = strchr(passes, ']');
+        else if (*passes != '[' && *passes != ']')
+            *end++ = *passes;
+    }
+    return resolved;
+}
+
 bool unit_run_passes(struct unit *unit, const char *passes)
 {
+    passes = resolve_brackets(unit, passes);
     LLVMPassBuilderOptionsRef options = LLVMCreatePassBuilderOptions();
     LLVMErrorRef error = LLVMRunPasses(unit->module, passes, unit->machine, options);
     LLVMDisposePassBuilderOptions(options);

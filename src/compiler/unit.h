@@ -102,7 +102,8 @@ bool unit_run_table(struct unit *unit, const struct pass *passes, size_t count);
 /* Ends a stage: dumps `function` (the module, if NULL) when asked to, and verifies it likewise. */
 bool unit_checkpoint(struct unit *unit, const char *stage, LLVMValueRef function);
 
-/* Runs LLVM passes, written as for `opt -passes=`, on the module. */
+/* Runs LLVM passes, written as for `opt -passes=`, on the module. What is in brackets, as in
+ * "sroa,[gvn,]adce", is left out if a function is past IR_LARGE_FUNCTION. */
 bool unit_run_passes(struct unit *unit, const char *passes);
 
 /* The same, with the bodies of all other functions left as they are. A module pass in `passes` may

@@ -38,3 +38,13 @@ foreach name : ['barriers', 'front', 'passes', 'protocol', 'reference']
     timeout: 120,
   )
 endforeach
+
+test(
+  'random kernels',
+  random_kernels,
+  args: ['--sample', '--jobs', '2', '0', '200'],
+  depends: compiler_program,
+  is_parallel: false,
+  suite: 'compiler',
+  timeout: 600,
+)

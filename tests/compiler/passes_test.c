@@ -222,6 +222,37 @@ static void a_call_tree_that_doubles_still_builds(void **state)
     built_free(&built);
 }
 
+/* Large and huge functions are compiled with fewer passes, and with other register allocators. */
+static void long_kernels_are_right(void **state)
+{
+    (void)state;
+    enum { ITEMS = 37 };
+    for (uint32_t lines = 600; lines <= 2400; lines *= 4) {
+        char *source;
+        size_t size;
+        FILE *out = open_memstream(&source, &size);
+        fputs("kernel void k(global uint *x) { uint v = get_global_id(0);\n", out);
+        for (uint32_t i = 0; i < lines; i++)
+            fprintf(out, "v = v * 5 + %u; if (v & 64) v ^= x[get_global_id(0)]++;\n", i);
+        fputs("x[get_global_id(0)] += v; }", out);
+        fclose(out);
+        struct built built = build((struct compile_request){.source = {source, size}});
+        uint32_t x[ITEMS] = {0};
+        launch(&built, "k",
+               (struct run){.items = {ITEMS}, .group = {ITEMS}, .arguments = ARGUMENTS(BUFFER(x))});
+        for (uint32_t item = 0; item < ITEMS; item++) {
+            uint32_t v = item;
+            uint32_t taken = 0;
+            for (uint32_t i = 0; i < lines; i++)
+                if ((v = v * 5 + i) & 64)
+                    v ^= taken++;
+            assert_int_equal(x[item], taken + v);
+        }
+        built_free(&built);
+        free(source);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -235,6 +266,7 @@ int main(void)
         cmocka_unit_test(each_work_item_has_its_own_struct_argument),
         cmocka_unit_test(code_may_call_llvms_run_time_routines),
         cmocka_unit_test(a_call_tree_that_doubles_still_builds),
+        cmocka_unit_test(long_kernels_are_right),
     };
     return cmocka_run_group_tests(tests, build_programs, free_programs);
 }

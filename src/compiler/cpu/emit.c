@@ -5,7 +5,11 @@
 #include "compiler/tool.h"
 
 #include <llvm-c/Object.h>
+#include <llvm-c/Support.h>
 #include <string.h>
+
+/* Past this even the basic register allocator is too slow, and code is not optimized at all. */
+enum { HUGE_FUNCTION = 4 * IR_LARGE_FUNCTION };
 
 static LLVMValueRef constant_bytes(struct unit *unit, const void *from, const void *to)
 {
@@ -113,8 +117,27 @@ static bool link_shared_object(struct unit *unit, LLVMMemoryBufferRef object)
     return true;
 }
 
+/* These passes take time that grows with the square of a function's size, or worse. LLVM has only
+ * global switches for them, so the whole program goes without. */
+static void spare_large_functions(struct unit *unit)
+{
+    static const char *const options[] = {
+        "accel-compiler",        "-regalloc=basic",       "-disable-cgp",
+        "-disable-lsr",          "-disable-post-ra",      "-disable-machine-licm",
+        "-disable-machine-sink", "-enable-misched=false", "-disable-x86-domain-reassignment",
+    };
+    size_t size = ir_largest_function(unit->module);
+    if (size > HUGE_FUNCTION)
+        unit->machine = LLVMCreateTargetMachine(
+            LLVMGetTargetMachineTarget(unit->machine), LLVM_HOST_TRIPLE, unit->cpu.name,
+            unit->cpu.features, LLVMCodeGenLevelNone, LLVMRelocPIC, LLVMCodeModelDefault);
+    else if (size > IR_LARGE_FUNCTION)
+        LLVMParseCommandLineOptions(ARRAY_LEN(options) - !unit->cpu.is_x86, options, NULL);
+}
+
 bool cpu_emit(struct unit *unit)
 {
+    spare_large_functions(unit);
     char *error;
     LLVMMemoryBufferRef code;
     if (LLVMTargetMachineEmitToMemoryBuffer(unit->machine, unit->module,

@@ -34,6 +34,19 @@ struct value_list ir_calls_of(struct unit *unit, LLVMValueRef function)
     return calls;
 }
 
+size_t ir_largest_function(LLVMModuleRef module)
+{
+    enum { BLOCK_WEIGHT = 10 };
+    size_t largest = 0;
+    FOR_EACH_FUNCTION (function, module) {
+        size_t size = (size_t)BLOCK_WEIGHT * LLVMCountBasicBlocks(function);
+        FOR_EACH_INSTRUCTION (instruction, function)
+            size++;
+        largest = size > largest ? size : largest;
+    }
+    return largest;
+}
+
 const char *ir_name(LLVMValueRef value)
 {
     size_t length;

@@ -43,6 +43,11 @@ struct value_list {
 /* The direct calls of `function`, which may be NULL. */
 struct value_list ir_calls_of(struct unit *unit, LLVMValueRef function);
 
+/* A measure of the work that a function is for LLVM, in which a block counts as several
+ * instructions. Past IR_LARGE_FUNCTION, passes that grow faster than it does are left out. */
+enum { IR_LARGE_FUNCTION = 20000 };
+size_t ir_largest_function(LLVMModuleRef module);
+
 const char *ir_name(LLVMValueRef value);
 bool ir_name_starts(LLVMValueRef value, const char *prefix);
 LLVMValueRef ir_function_of(LLVMValueRef instruction);

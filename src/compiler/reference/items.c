@@ -6,7 +6,7 @@
 /* Enough to be usable as a fallback, and little enough to trust as an oracle. */
 static const char optimization[] =
     "function(sroa,early-cse<memssa>,instcombine<no-verify-fixpoint>,simplifycfg,"
-    "loop-mssa(loop-rotate,licm),instsimplify,adce,simplifycfg)";
+    "[loop-mssa(loop-rotate,licm),instsimplify,]adce,simplifycfg)";
 
 /* The group that is suggested for a kernel that can take any. */
 enum { TILE_ITEMS = 256 };

@@ -13,20 +13,20 @@
 /* No jump threading: it would copy the blocks at which lanes come together again. */
 static const char scalar_passes[] =
     "function(sroa,early-cse<memssa>," COMBINE ",simplifycfg,reassociate,"
-    "loop-mssa(loop-rotate,licm,simple-loop-unswitch),simplifycfg," COMBINE ","
+    "[loop-mssa(loop-rotate,licm,simple-loop-unswitch),simplifycfg," COMBINE ","
     "loop(indvars,loop-deletion,loop-unroll-full),sroa,gvn,sccp," COMBINE ",correlated-propagation,"
-    "dse,loop-mssa(licm),adce,simplifycfg<sink-common-insts>," COMBINE ")";
+    "dse,loop-mssa(licm),]adce,simplifycfg<sink-common-insts>," COMBINE ")";
 static const char tidy_passes[] =
     "function(sroa,early-cse," COMBINE ",simplifycfg,adce," CFG_CANONICAL_PASSES ")";
 static const char unroll_passes[] =
     "function(loop-unroll<O2;no-partial;no-runtime;no-upperbound;no-peeling>,early-cse," COMBINE
     ",simplifycfg)";
 static const char scalarize_passes[] =
-    "function(scalarizer,early-cse,load-store-vectorizer,adce," CFG_CANONICAL_PASSES ")";
+    "function(scalarizer,early-cse,[load-store-vectorizer,]adce," CFG_CANONICAL_PASSES ")";
 static const char final_passes[] =
     "always-inline,globaldce,deadargelim,function(sroa,early-cse,simplifycfg," COMBINE ","
-    "aggressive-instcombine,loop-mssa(licm,simple-loop-unswitch),simplifycfg,gvn," COMBINE
-    ",dse,adce,simplifycfg)";
+    "[aggressive-instcombine,loop-mssa(licm,simple-loop-unswitch),simplifycfg,gvn," COMBINE
+    ",dse,]adce,simplifycfg)";
 
 /* LLVM's C API runs passes on the whole module, but they skip what is marked like this. */
 static void set_hidden(LLVMValueRef function, bool hidden)
