@@ -3,6 +3,7 @@
 #include <err.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 
 static const struct {
     const char *name;
@@ -55,37 +56,60 @@ static accel_note *sorted_notes(const accel_kernel *kernel, size_t *count)
     return notes;
 }
 
-/* Reads on from line `*current` to line `wanted` and prints it; only its number, if it is gone. */
-static void print_source_line(FILE *file, uint32_t *current, uint32_t wanted)
+/* A source file's text, and how far into it the notes have come. */
+struct cursor {
+    const char *at;
+    uint32_t line;
+};
+
+/* Lines end where Clang takes them to: at LF, CRLF or CR. */
+static void print_source_line(struct cursor *cursor, uint32_t wanted)
 {
-    char *line = NULL;
-    size_t capacity = 0;
-    while (file && *current < wanted && getline(&line, &capacity, file) >= 0)
-        ++*current;
-    const char *text = line && *current == wanted ? line : "";
-    if (wanted == 1 && !strncmp(text, "\xef\xbb\xbf", 3))
-        text += 3;
-    text += strspn(text, " \t");
+    for (; *cursor->at && cursor->line < wanted; cursor->line++) {
+        cursor->at += strcspn(cursor->at, "\r\n");
+        cursor->at += *cursor->at == '\r';
+        cursor->at += *cursor->at == '\n';
+    }
+    const char *text = cursor->at + strspn(cursor->at, " \t");
     printf("  %5u | %.*s\n", wanted, (int)strcspn(text, "\r\n"), text);
-    free(line);
+}
+
+/* NULL if the file cannot be read again; a `#line` directive may name any path. */
+static char *read_text(const char *path)
+{
+    struct stat status;
+    if (stat(path, &status) != 0 || !S_ISREG(status.st_mode))
+        return NULL;
+    FILE *file = fopen(path, "r");
+    if (!file)
+        return NULL;
+    char *text = NULL;
+    size_t capacity = 0;
+    if (getdelim(&text, &capacity, '\0', file) < 0) {
+        free(text);
+        text = NULL;
+    }
+    fclose(file);
+    return text;
 }
 
 /* Prints the notes that share the first one's file, and returns how many those are. */
 static size_t print_file_notes(const accel_note *notes, size_t count)
 {
     const char *path = notes[0].file;
-    FILE *file = fopen(path, "r");
     if (path[0])
         printf("  %s\n", path);
-    uint32_t current = 0;
+    char *text = read_text(path);
+    struct cursor cursor = {text ? text : "", 1};
+    if (!strncmp(cursor.at, "\xef\xbb\xbf", 3))
+        cursor.at += 3;
     size_t i = 0;
     for (; i < count && !strcmp(notes[i].file, path); i++) {
         if (notes[i].line && (i == 0 || notes[i].line != notes[i - 1].line))
-            print_source_line(file, &current, notes[i].line);
+            print_source_line(&cursor, notes[i].line);
         printf("        |   %s\n", notes[i].text);
     }
-    if (file)
-        fclose(file);
+    free(text);
     return i;
 }
 

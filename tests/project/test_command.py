@@ -92,13 +92,16 @@ def test_build_lists_kernels_with_their_parameters(source: Path) -> None:
 def test_explain_puts_a_gather_under_its_line(source: Path) -> None:
     lines = run(ACCEL, "build", "--explain", source, ACCEL_DEVICE="").stdout.splitlines()
     assert "vector path" in lines[3]
-    assert "gather" in lines[lines.index("      5 | float value = table[where];") + 1]
-    assert "contiguous" in lines[lines.index("      6 | out[i] = value;") + 1]
+    lookup = lines.index("      5 | float value = table[where];")
+    store = lines.index("      6 | out[i] = value;")
+    assert any("'table'" in note and "gather" in note for note in lines[lookup + 1 : store])
+    assert any("'out'" in note and "contiguous" in note for note in lines[store + 1 :])
 
 
-def test_explain_is_the_same_for_a_file_saved_on_windows(source: Path) -> None:
+@pytest.mark.parametrize("ending", ["\r\n", "\r"])
+def test_explain_is_the_same_however_the_file_was_saved(source: Path, ending: str) -> None:
     clean = run(ACCEL, "build", "--explain", "--device", "cpu", source).stdout
-    source.write_bytes(b"\xef\xbb\xbf" + GATHER.strip().replace("\n", "\r\n").encode())
+    source.write_bytes(b"\xef\xbb\xbf" + GATHER.strip().replace("\n", ending).encode())
     assert run(ACCEL, "build", "--explain", "--device", "cpu", source).stdout == clean
 
 
