@@ -32,6 +32,18 @@ HELPER REAL power_of_two(SIGNED_BITS n) { return from_bits((BITS)(n + EXPONENT_B
 HELPER bool is_finite_nonzero(REAL x) { return (ABS(x) < REAL_INFINITY) & (x != 0); }
 /* clang-format on */
 
+/* x - 2 k, in [-1, 1]. */
+HELPER REAL without_whole_turns(REAL x)
+{
+    return multiply_add(RINT(x / 2), (REAL)-2, x);
+}
+
+/* `value`, but with the sign of `sign` if it is zero. */
+HELPER REAL with_zero_of(REAL sign, REAL value)
+{
+    return PICK(value == 0, COPYSIGN(value, sign), value);
+}
+
 /* Writes a positive finite x as m 2^exponent, with m in [least, 2 least), and returns m. */
 HELPER REAL split_exponent(REAL x, REAL least, int *exponent)
 {

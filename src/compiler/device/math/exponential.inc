@@ -34,30 +34,39 @@ HELPER REAL scale_by_rounded(REAL x, REAL rounded)
 /* For |r| <= log(2) / 2. */
 HELPER REAL small_exp(REAL r)
 {
-    REAL tail = BY_TYPE(POLYNOMIAL(r, EXP_FLOAT), POLYNOMIAL(r, EXP_DOUBLE));
+    REAL tail = FITTED(r, EXP);
     return FMA(FMA(tail, r, (REAL)1), r, (REAL)1);
 }
 
-/* exp(x + low). */
-HELPER REAL exp_of_sum(REAL x, REAL low)
+/* exp(x + low) 2^extra. */
+HELPER REAL exp_of_sum(REAL x, REAL low, REAL extra)
 {
     x = limit(x, EXP2_LIMIT * LN2);
-    REAL rounded = FMA(x, LOG2_E, EXP_ROUNDER);
-    REAL k = rounded - EXP_ROUNDER;
+    REAL rounded = FMA(x, LOG2_E, EXP_ROUNDER + extra);
+    REAL k = rounded - (EXP_ROUNDER + extra);
     return scale_by_rounded(small_exp(FMA(k, -LN2_LOW, FMA(k, -LN2, x) + low)), rounded);
 }
 
-OVERLOAD REAL nv_exp(REAL x)
+HELPER REAL fused_exp(REAL x)
 {
-    if (!__accel_has_fma())
-        return sleef_exp(x);
-    return exp_of_sum(x, -(REAL)0);
+    return exp_of_sum(x, -(REAL)0, (REAL)0);
 }
 
-OVERLOAD REAL nv_exp2(REAL x)
+/* 2^k (r + tail) + 2^k - 1, in halves so that the last binade is reached. */
+HELPER REAL fused_expm1(REAL x)
 {
-    if (!__accel_has_fma())
-        return sleef_exp2(x);
+    REAL bounded = PICK(x < -40, (REAL)-40, limit(x, BY_TYPE(88.9f, 709.9)));
+    REAL rounded = FMA(bounded, LOG2_E, ROUNDER + (EXPONENT_BIAS - 1));
+    REAL k = rounded - (ROUNDER + (EXPONENT_BIAS - 1));
+    REAL r = FMA(k, -LN2, bounded), low = k * -LN2_LOW;
+    REAL tail = FMA(r * r, FITTED(r, EXP), FMA(low, FMA(r, r / 2, r), low));
+    REAL half_power = from_bits(to_bits(rounded) << FRACTION_BITS);
+    REAL rough = FMA(half_power, r, half_power - (REAL)0.5);
+    return PICK(ABS(x) < (REAL)0x1p-60, x, 2 * FMA(half_power, tail, rough));
+}
+
+HELPER REAL fused_exp2(REAL x)
+{
     x = limit(x, EXP2_LIMIT);
     REAL rounded = x + EXP_ROUNDER;
     REAL r = x - (rounded - EXP_ROUNDER);
@@ -65,10 +74,8 @@ OVERLOAD REAL nv_exp2(REAL x)
     return scale_by_rounded(power, rounded);
 }
 
-OVERLOAD REAL nv_exp10(REAL x)
+HELPER REAL fused_exp10(REAL x)
 {
-    if (!__accel_has_fma())
-        return sleef_exp10(x);
     x = limit(x, EXP2_LIMIT * LOG10_2);
     REAL rounded = FMA(x, LOG2_10, EXP_ROUNDER);
     REAL k = rounded - EXP_ROUNDER;
@@ -102,27 +109,29 @@ HELPER REAL log_or_special(REAL x, REAL logarithm)
     return PICK(x > 0, PICK(x == REAL_INFINITY, x, logarithm), not_positive);
 }
 
-OVERLOAD REAL nv_log(REAL x)
+HELPER REAL fused_log(REAL x)
 {
-    if (!__accel_has_fma())
-        return sleef_log(x);
     REAL k, f = split_for_log(x, &k);
     return log_or_special(x, FMA(k, LN2, f + log_tail(f, k * LN2_LOW)));
 }
 
-OVERLOAD REAL nv_log2(REAL x)
+HELPER REAL fused_log2(REAL x)
 {
-    if (!__accel_has_fma())
-        return sleef_log2(x);
     REAL k, f = split_for_log(x, &k);
     return log_or_special(x, k + FMA(f, LOG2_E, log_tail(f, f * (LOG2_E_LOW * LN2)) * LOG2_E));
 }
 
-OVERLOAD REAL nv_log10(REAL x)
+HELPER REAL fused_log10(REAL x)
 {
-    if (!__accel_has_fma())
-        return sleef_log10(x);
     REAL k, f = split_for_log(x, &k);
     REAL low = FMA(log_tail(f, f * (LOG10_E_LOW * (REAL)M_LN10)), LOG10_E, k * LOG10_2_LOW);
     return log_or_special(x, FMA(k, LOG10_2, FMA(f, LOG10_E, low)));
+}
+
+HELPER REAL fused_log1p(REAL x)
+{
+    REAL sum = 1 + x, k, f = split_for_log(sum, &k);
+    REAL rounded_off = (x - (sum - 1)) / sum;
+    REAL logarithm = FMA(k, LN2, f + log_tail(f, FMA(k, LN2_LOW, rounded_off)));
+    return PICK(x == 0, x, log_or_special(sum, logarithm));
 }

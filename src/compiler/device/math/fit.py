@@ -24,7 +24,7 @@ class Fit:
 
     name: str
     formula: str
-    terms: int
+    terms: tuple[int, int]  # for float and for double; 0 if that type does without
     low: float
     high: float
     target: Function
@@ -76,28 +76,58 @@ def erf_ratio(z: Decimal) -> Decimal:
     return 2 / PI.sqrt() * series(-z, lambda n: Decimal(1) / (math.factorial(n) * (2 * n + 1)), 150)
 
 
+def scaled_erfc(x: Decimal) -> Decimal:
+    """exp(x^2) erfc(x)."""
+    if x < 4:
+        return (1 - x * erf_ratio(x * x)) * (x * x).exp()
+    fraction = x
+    for n in range(200, 0, -1):
+        fraction = x + n / (2 * fraction)
+    return 1 / (fraction * PI.sqrt())
+
+
+def erfc_tail(t: Decimal) -> Decimal:
+    x = 3 * (1 + t) / (1 - t)
+    return (1 + 2 * x) * scaled_erfc(x) - 1
+
+
 def erfc(x: Decimal) -> Decimal:
-    return 1 - x * erf_ratio(x * x)
+    return scaled_erfc(x) / (x * x).exp()
 
 
+def one(_: Decimal) -> Decimal:
+    return Decimal(1)
+
+
+def itself(z: Decimal) -> Decimal:
+    return z
+
+
+# fmt: off
 FITS = [
-    Fit("EXP_FLOAT", "exp(r) = 1 + r + r^2 P(r)", 5, -0.3467, 0.3467, exp_tail, lambda r: r * r / r.exp()),
-    Fit("EXP_DOUBLE", "exp(r) = 1 + r + r^2 P(r)", 10, -0.3467, 0.3467, exp_tail, lambda r: r * r / r.exp()),
-    Fit("EXP2_FLOAT", "2^r = 1 + r P(r)", 6, -0.5, 0.5, exp2_tail, lambda r: r / (r * LN2).exp()),
-    Fit("LOG_FLOAT", "log(1 + f) = f + f^2 P(f)", 9, -0.2929, 0.4143, log_tail, lambda f: f * f / (1 + f).ln()),
-    Fit("ATANH_FLOAT", "2 atanh(s) = 2 s + s^3 P(s^2)", 4, 0, 0.0295, atanh_tail, lambda z: z / 2),
-    Fit("ATANH_DOUBLE", "2 atanh(s) = 2 s + s^3 P(s^2)", 7, 0, 0.0295, atanh_tail, lambda z: z / 2),
-    Fit("SIN_FLOAT", "sin(r) = r + r^3 P(r^2)", 3, 0, 0.617, sin_tail, lambda z: z),
-    Fit("SIN_DOUBLE", "sin(r) = r + r^3 P(r^2)", 6, 0, 0.617, sin_tail, lambda z: z),
-    Fit("FAST_SIN_FLOAT", "sin(r) = r + r^3 P(r^2)", 4, 0, 2.47, sin_tail, lambda z: z),
-    Fit("COS_FLOAT", "cos(r) = 1 + r^2 P(r^2)", 4, 0, 0.617, cos_tail, lambda z: z),
-    Fit("COS_DOUBLE", "cos(r) = 1 + r^2 P(r^2)", 7, 0, 0.617, cos_tail, lambda z: z),
-    Fit("TANH_FLOAT", "tanh(x) = x + x^3 P(x^2)", 5, 0, 0.390625, tanh_tail, lambda z: z),
-    Fit("ATAN_FLOAT", "atan(x) = x + x^3 P(x^2)", 8, 0, 1, atan_tail, lambda z: z),
-    Fit("ASIN_FLOAT", "asin(x) = x + x^3 P(x^2)", 5, 0, 0.25, asin_tail, lambda z: z),
-    Fit("ERF_FLOAT", "erf(x) = x + x P(x^2)", 7, 0, 1, lambda z: erf_ratio(z) - 1, lambda _: Decimal(1)),
-    Fit("ERFC_FLOAT", "erfc(1 + t) = 2^P(t)", 8, 0, 3, lambda t: erfc(1 + t).ln() / LN2, lambda t: erfc(1 + t)),
+    Fit("EXP", "exp(r) = 1 + r + r^2 P(r)", (5, 10), -0.3467, 0.3467, exp_tail,
+        lambda r: r * r / r.exp()),
+    Fit("EXP2", "2^r = 1 + r P(r)", (6, 0), -0.5, 0.5, exp2_tail, lambda r: r / (r * LN2).exp()),
+    Fit("LOG", "log(1 + f) = f + f^2 P(f)", (9, 0), -0.2929, 0.4143, log_tail,
+        lambda f: f * f / (1 + f).ln()),
+    Fit("ATANH", "2 atanh(s) = 2 s + s^3 P(s^2)", (0, 7), 0, 0.0295, atanh_tail, itself),
+    Fit("PRECISE_ATANH", "2 atanh(s) = 2 s + 2/3 s^3 + s^5 P(s^2)", (3, 8), 0, 0.0295,
+        lambda z: (atanh_tail(z) - Decimal(2) / 3) / z, lambda z: z * z),
+    Fit("CBRT", "cbrt(t) = P(t)", (6, 6), 0.5, 4, lambda t: (t.ln() / 3).exp(), one),
+    Fit("SIN", "sin(r) = r + r^3 P(r^2)", (3, 6), 0, 0.617, sin_tail, itself),
+    Fit("FAST_SIN", "sin(r) = r + r^3 P(r^2)", (4, 0), 0, 2.47, sin_tail, itself),
+    Fit("COS", "cos(r) = 1 + r^2 P(r^2)", (4, 7), 0, 0.617, cos_tail, itself),
+    Fit("SINH", "sinh(x) = x + x^3 P(x^2)", (4, 7), 0, 1, lambda z: -sin_tail(-z), itself),
+    Fit("TANH", "tanh(x) = x + x^3 P(x^2)", (5, 11), 0, 0.390625, tanh_tail, itself),
+    Fit("ATAN", "atan(x) = x + x^3 P(x^2)", (8, 20), 0, 1, atan_tail, itself),
+    Fit("ASIN", "asin(x) = x + x^3 P(x^2)", (5, 12), 0, 0.25, asin_tail, itself),
+    Fit("ERF", "erf(x) = x + x P(x^2)", (7, 12), 0, 1, lambda z: erf_ratio(z) - 1, one),
+    Fit("ROUGH_ERFC", "erfc(1 + t) = 2^P(t)", (8, 0), 0, 3, lambda t: erfc(1 + t).ln() / LN2,
+        lambda t: erfc(1 + t)),
+    Fit("ERFC", "(1 + 2 x) exp(x^2) erfc(x) = 1 + P((x - 3) / (x + 3))", (11, 23), -1, 0.81,
+        erfc_tail, one),
 ]
+# fmt: on
 
 
 def solve(rows: list[list[Decimal]]) -> list[Decimal]:
@@ -124,16 +154,15 @@ def minimax(columns: list[list[Decimal]], wanted: list[Decimal]) -> list[Decimal
     return solution
 
 
-def coefficients(fit: Fit) -> list[float]:
+def coefficients(fit: Fit, terms: int, layout: str) -> list[float]:
     middle, radius = (fit.low + fit.high) / 2, (fit.high - fit.low) / 2
     angles = (math.pi * (i + 0.5) / SAMPLES for i in range(SAMPLES))
     points = [Decimal(middle + radius * math.cos(angle)) for angle in angles]
     weights = [fit.weight(x) for x in points]
-    columns = [[w * x**n for x, w in zip(points, weights, strict=True)] for n in range(fit.terms)]
+    columns = [[w * x**n for x, w in zip(points, weights, strict=True)] for n in range(terms)]
     wanted = [w * fit.target(x) for x, w in zip(points, weights, strict=True)]
-    layout = "f" if fit.name.endswith("FLOAT") else "d"
     result: list[float] = []
-    for n in range(fit.terms):
+    for n in range(terms):
         exact = float(minimax(columns[n:], wanted)[0])
         result.append(struct.unpack(layout, struct.pack(layout, exact))[0])
         wanted = [v - Decimal(result[n]) * c for v, c in zip(wanted, columns[n], strict=True)]
@@ -143,12 +172,14 @@ def coefficients(fit: Fit) -> list[float]:
 def main() -> None:
     print("/* Written by fit.py. Coefficients are in rising order. */\n/* clang-format off */")
     for fit in FITS:
-        literals = [value.hex() for value in coefficients(fit)]
-        if fit.name.endswith("FLOAT"):
-            literals = [text.replace("0000000p", "p") + "f" for text in literals]
-        lines = [", ".join(literals[i : i + 3]) for i in range(0, len(literals), 3)]
         print(f"\n/* {fit.formula}; P on [{fit.low}, {fit.high}] */")
-        print(f"#define {fit.name} \\\n    " + ", \\\n    ".join(lines))
+        for name, terms in zip(("float", "double"), fit.terms, strict=True):
+            literals = [value.hex() for value in coefficients(fit, terms, name[0])]
+            if name == "float":
+                literals = [text.replace("0000000p", "p") + "f" for text in literals]
+            lines = [", ".join(literals[i : i + 3]) for i in range(0, terms, 3)]
+            if lines:
+                print(f"#define {fit.name}_{name.upper()} \\\n    " + ", \\\n    ".join(lines))
 
 
 if __name__ == "__main__":

@@ -1,67 +1,50 @@
-/* The functions that SLEEF computes. Its "cinz" and "finz" families give the same bits at every
- * vector width; the linking pass changes these names to "finz" where the CPU has FMA. */
+/* SLEEF's functions. Its "cinz" and "finz" families give the same bits at every vector width; the
+ * linking pass changes these names to "finz" where the CPU has FMA. */
 
 /* clang-format off */
-#define SLEEF(name, accuracy, ...)                                                                 \
-    PURE __attribute__((overloadable)) REAL sleef_itself_##name(__VA_ARGS__)                       \
+#define SLEEF(prefix, name, accuracy, ...)                                                         \
+    PURE __attribute__((overloadable)) REAL prefix##_##name(__VA_ARGS__)                           \
         __asm("Sleef_cinz_" #name LETTER "1_" #accuracy "purec");
-#define SLEEF_WITH(name, accuracy)                                                                 \
-    SLEEF(name, accuracy, REAL)                                                                    \
+#define UNARY(name) SLEEF(sleef, name, u10, REAL)
+
+UNARY(acos) UNARY(asin) UNARY(atan) UNARY(atanh) UNARY(cbrt) UNARY(cos) UNARY(erf) UNARY(exp)
+UNARY(exp10) UNARY(exp2) UNARY(expm1) UNARY(lgamma) UNARY(log) UNARY(log10) UNARY(log2) UNARY(sin)
+UNARY(tan) UNARY(tanh) UNARY(tgamma)
+SLEEF(sleef, atan2, u10, REAL, REAL) SLEEF(sleef, pow, u10, REAL, REAL) SLEEF(sleef, erfc, u15, REAL)
+
+#define LIBRARY(name)                                                                              \
     PURE double __libclc_##name(double);                                                           \
-    HELPER REAL sleef_##name(REAL x)                                                               \
+    HELPER REAL library_##name(REAL x)                                                             \
     {                                                                                              \
-        return __accel_has_sleef() ? sleef_itself_##name(x) : keep_zero(x, __libclc_##name(x));    \
-    }
-#define SLEEF_UNARY(name) SLEEF_WITH(name, u10)
-#define SLEEF_BINARY(name)                                                                         \
-    SLEEF(name, u10, REAL, REAL)                                                                   \
-    PURE double __libclc_##name(double, double);                                                   \
-    HELPER REAL sleef_##name(REAL x, REAL y)                                                       \
-    {                                                                                              \
-        return __accel_has_sleef() ? sleef_itself_##name(x, y) : __libclc_##name(x, y);            \
+        return __accel_has_sleef() ? sleef_##name(x) : __libclc_##name(x);                         \
     }
 
-SLEEF_UNARY(acos) SLEEF_UNARY(acosh) SLEEF_UNARY(asin) SLEEF_UNARY(asinh) SLEEF_UNARY(atan)
-SLEEF_UNARY(atanh) SLEEF_UNARY(cbrt) SLEEF_UNARY(cos) SLEEF_UNARY(cosh) SLEEF_UNARY(erf)
-SLEEF_UNARY(exp) SLEEF_UNARY(exp10) SLEEF_UNARY(exp2) SLEEF_UNARY(expm1) SLEEF_UNARY(lgamma)
-SLEEF_UNARY(log) SLEEF_UNARY(log10) SLEEF_UNARY(log1p) SLEEF_UNARY(log2) SLEEF_UNARY(sin)
-SLEEF_UNARY(sinh) SLEEF_UNARY(tan) SLEEF_UNARY(tanh) SLEEF_BINARY(atan2) SLEEF_BINARY(pow)
-SLEEF_WITH(cospi, u05) SLEEF_WITH(sinpi, u05) SLEEF_WITH(erfc, u15) SLEEF(tgamma, u10, REAL)
+LIBRARY(cos) LIBRARY(lgamma) LIBRARY(sin) LIBRARY(tan)
 
-#define FROM_SLEEF(name) OVERLOAD REAL nv_##name(REAL x) { return sleef_##name(x); }
-FROM_SLEEF(atanh) FROM_SLEEF(cbrt) FROM_SLEEF(erfc) FROM_SLEEF(expm1) FROM_SLEEF(lgamma)
-
-/* SLEEF gives up on the following before the end of their domains. */
-#define HUGE_ARGUMENT BY_TYPE(0x1p60f, 0x1p500)
+/* SLEEF gives up on these before the end of their domains. */
+SLEEF(limited, acosh, u10, REAL) SLEEF(limited, asinh, u10, REAL) SLEEF(limited, log1p, u10, REAL)
+SLEEF(limited, cosh, u10, REAL) SLEEF(limited, sinh, u10, REAL)
+SLEEF(limited, cospi, u05, REAL) SLEEF(limited, sinpi, u05, REAL)
 /* clang-format on */
 
-OVERLOAD REAL nv_acosh(REAL x)
+/* From here up, adding one to a number or to its square changes nothing. */
+#define HUGE_ARGUMENT ((REAL)0x1p60)
+
+HELPER REAL sleef_acosh(REAL x)
 {
-    if (RARELY(x > HUGE_ARGUMENT))
-        return sleef_log(x) + (REAL)M_LN2;
-    return sleef_acosh(x);
+    return RARELY(x > HUGE_ARGUMENT) ? sleef_log(x) + (REAL)M_LN2 : limited_acosh(x);
 }
 
-OVERLOAD REAL nv_asinh(REAL x)
+HELPER REAL sleef_asinh(REAL x)
 {
     if (RARELY(ABS(x) > HUGE_ARGUMENT))
         return COPYSIGN(sleef_log(ABS(x)) + (REAL)M_LN2, x);
-    return sleef_asinh(x);
+    return limited_asinh(x);
 }
 
-OVERLOAD REAL nv_log1p(REAL x)
+HELPER REAL sleef_log1p(REAL x)
 {
-    if (RARELY(x > HUGE_ARGUMENT))
-        return sleef_log(x);
-    return sleef_log1p(x);
-}
-
-OVERLOAD REAL nv_tgamma(REAL x)
-{
-    if (!__accel_has_sleef())
-        return stirling_gamma(x);
-    REAL gamma = sleef_itself_tgamma(x);
-    return PICK(gamma == 0, PICK(is_odd(FLOOR(x)), -(REAL)0, (REAL)0), gamma);
+    return RARELY(x > HUGE_ARGUMENT) ? sleef_log(x) : limited_log1p(x);
 }
 
 /* exp(x) / 2 where exp(x) may overflow. The subtraction is exact; the factor is exp(32) / 2. */
@@ -70,40 +53,24 @@ HELPER REAL half_of_large_exp(REAL x)
     return sleef_exp(x - 32) * (REAL)0x1.1f43fcc4b662cp+45;
 }
 
-OVERLOAD REAL nv_cosh(REAL x)
+HELPER REAL sleef_cosh(REAL x)
 {
-    if (RARELY(ABS(x) > BY_TYPE(88, 709)))
-        return half_of_large_exp(ABS(x));
-    return sleef_cosh(x);
+    return RARELY(ABS(x) > BY_TYPE(88, 709)) ? half_of_large_exp(ABS(x)) : limited_cosh(x);
 }
 
-OVERLOAD REAL nv_sinh(REAL x)
+HELPER REAL sleef_sinh(REAL x)
 {
     if (RARELY(ABS(x) > BY_TYPE(88, 709)))
         return COPYSIGN(half_of_large_exp(ABS(x)), x);
-    return sleef_sinh(x);
+    return limited_sinh(x);
 }
 
-/* Exact, and in [-1, 1]. */
-HELPER REAL without_whole_turns(REAL x)
+HELPER REAL sleef_cospi(REAL x)
 {
-    return x - 2 * RINT(x / 2);
+    return with_zero_of((REAL)0, limited_cospi(without_whole_turns(x)));
 }
 
-OVERLOAD REAL nv_cospi(REAL x)
+HELPER REAL sleef_sinpi(REAL x)
 {
-    return sleef_cospi(without_whole_turns(x)) + 0; /* never -0 */
-}
-
-OVERLOAD REAL nv_sinpi(REAL x)
-{
-    REAL sine = sleef_sinpi(without_whole_turns(x));
-    return PICK(sine == 0, COPYSIGN((REAL)0, x), sine);
-}
-
-LAYER(void, sincospi, REAL x, REAL *sine, REAL *cosine)
-OVERLOAD void nv_sincospi(REAL x, REAL *sine, REAL *cosine)
-{
-    *sine = nv_sinpi(x);
-    *cosine = nv_cospi(x);
+    return with_zero_of(x, limited_sinpi(without_whole_turns(x)));
 }

@@ -1,5 +1,7 @@
 /* Sine, cosine and tangent. They share their reduction, so asking for two costs little more. */
 
+#define HALF_PI_LOW BY_TYPE(-0x1.777a5cp-25f, 0x1.1a62633145c07p-54)
+
 /* Past this the reduction below is no longer exact enough. */
 #define LARGEST_ANGLE BY_TYPE(0x1.8p24f, 0x1p32)
 
@@ -25,17 +27,27 @@ HELPER REAL reduce_angle(REAL x, BITS *quadrant)
     return FMA(k, (REAL)-0x1.8cc516p-72f, x);
 }
 
+/* sin(r) / r - 1. The constant term turns -0 into +0, so that a sum with r keeps the sign of r. */
+HELPER REAL sin_tail(REAL r)
+{
+    return FMA(r * r, FITTED(r * r, SIN), (REAL)0);
+}
+
 HELPER REAL small_sin(REAL r)
 {
-    REAL z = r * r;
-    /* The constant term of zero turns -0 into +0, so that the sum has the sign of r. */
-    return FMA(r, BY_TYPE(POLYNOMIAL(z, 0, SIN_FLOAT), POLYNOMIAL(z, 0, SIN_DOUBLE)), r);
+    return FMA(r, sin_tail(r), r);
 }
 
 HELPER REAL small_cos(REAL r)
 {
-    REAL z = r * r;
-    return BY_TYPE(POLYNOMIAL(z, 1, COS_FLOAT), POLYNOMIAL(z, 1, COS_DOUBLE));
+    return FMA(r * r, FITTED(r * r, COS), (REAL)1);
+}
+
+/* sin(r + quadrant pi/2), from the sine and cosine of r. */
+HELPER REAL turn(REAL sine, REAL cosine, BITS quadrant)
+{
+    REAL value = PICK(quadrant & 1, cosine, sine);
+    return from_bits(to_bits(value) ^ (quadrant * (SIGN_BIT >> 1) & SIGN_BIT));
 }
 
 /* sin(x + quarters pi/2). */
@@ -43,9 +55,7 @@ HELPER REAL shifted_sin(REAL x, BITS quarters)
 {
     BITS quadrant;
     REAL r = reduce_angle(x, &quadrant);
-    quadrant += quarters;
-    REAL value = PICK(quadrant & 1, small_cos(r), small_sin(r));
-    return from_bits(to_bits(value) ^ (quadrant * (SIGN_BIT >> 1) & SIGN_BIT));
+    return turn(small_sin(r), small_cos(r), quadrant + quarters);
 }
 
 HELPER REAL ordinary_tan(REAL x)
@@ -58,14 +68,12 @@ HELPER REAL ordinary_tan(REAL x)
 
 /* The common case stays outside the branch, where two calls can share their work. */
 #define TRIGONOMETRIC(name, ordinary)                                                              \
-    OVERLOAD REAL nv_##name(REAL x)                                                                \
+    HELPER REAL fused_##name(REAL x)                                                               \
     {                                                                                              \
-        if (!__accel_has_fma())                                                                    \
-            return sleef_##name(x);                                                                \
         bool large = ABS(x) > LARGEST_ANGLE;                                                       \
         REAL rare = 0;                                                                             \
         if (RARELY(large))                                                                         \
-            rare = sleef_##name(x);                                                                \
+            rare = library_##name(x);                                                              \
         return PICK(large, rare, ordinary);                                                        \
     }
 
@@ -73,8 +81,23 @@ TRIGONOMETRIC(sin, shifted_sin(x, 0))
 TRIGONOMETRIC(cos, shifted_sin(x, 1))
 TRIGONOMETRIC(tan, ordinary_tan(x))
 
-OVERLOAD void nv_sincos(REAL x, REAL *sine, REAL *cosine)
+/* sin(x pi + quarters pi/2). */
+HELPER REAL shifted_sinpi(REAL x, BITS quarters)
 {
-    *sine = nv_sin(x);
-    *cosine = nv_cos(x);
+    x = without_whole_turns(x);
+    REAL rounded = FMA(x, (REAL)2, ROUNDER);
+    REAL part = FMA(rounded - ROUNDER, (REAL)-0.5, x);
+    REAL r = part * (REAL)M_PI, low = FMA(part, 2 * HALF_PI_LOW, FMA(part, (REAL)M_PI, -r));
+    REAL sine = r + FMA(r, sin_tail(r), low), cosine = 1 + FMA(r * r, FITTED(r * r, COS), -r * low);
+    return turn(sine, cosine, to_bits(rounded) + quarters);
+}
+
+HELPER REAL fused_sinpi(REAL x)
+{
+    return with_zero_of(x, shifted_sinpi(x, 0));
+}
+
+HELPER REAL fused_cospi(REAL x)
+{
+    return with_zero_of((REAL)0, shifted_sinpi(x, 1));
 }
