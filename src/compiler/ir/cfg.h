@@ -67,6 +67,17 @@ static inline bool block_is_header(const struct block *block)
     return block->loop && block->loop->header == block;
 }
 
+enum { ASSUMED_ITERATIONS = 16 };
+
+/* A guess at how often the block runs. */
+static inline double block_weight(const struct block *block)
+{
+    double weight = 1;
+    for (const struct loop *loop = block->loop; loop; loop = loop->outer)
+        weight *= ASSUMED_ITERATIONS;
+    return weight;
+}
+
 /* What `phi` takes on the edge from `from`. */
 LLVMValueRef phi_value_from(LLVMValueRef phi, const struct block *from);
 

@@ -42,7 +42,7 @@ static const char *why_scattered(const struct divergence *divergence, LLVMValueR
 }
 
 static void explain_access(const struct staged_kernel *staged, const struct divergence *divergence,
-                           LLVMValueRef access, unsigned rows)
+                           LLVMValueRef access, struct wave_size size)
 {
     static const char *const forms[] = {
         [ACCESS_UNIFORM] = "one address for all lanes",
@@ -50,19 +50,20 @@ static void explain_access(const struct staged_kernel *staged, const struct dive
         [ACCESS_STRIDED] = "strided, as whole vectors and shuffles",
         [ACCESS_TESTED] =
             "tested at run time: whole vectors where the index is regular, else a gather",
-        [ACCESS_ACROSS_ROWS] = "contiguous along dimension 1, transposed in registers",
+        [ACCESS_ACROSS_ROWS] = "contiguous across rows of lanes, transposed in registers",
         [ACCESS_TRANSPOSED] = "a short vector for each lane, transposed in registers",
         [ACCESS_EACH_LANE] = "one lane at a time",
     };
     bool is_load = LLVMIsALoadInst(access);
-    enum access_form form = access_form_of(divergence, access, rows);
+    enum access_form form = access_form_of(divergence, access, size.rows);
     const char *text = forms[form];
     if (form == ACCESS_SCATTERED)
         text =
             arena_format(&staged->unit->arena, "a %s, because %s", is_load ? "gather" : "scatter",
                          why_scattered(divergence, ir_accessed_pointer(access)));
-    kernel_note(staged->unit, staged->kernel, access, "%s %s: %s",
-                is_load ? "load from" : "store to", name_of_memory(staged, access), text);
+    kernel_note(staged->unit, staged->kernel, access, "%s %s%s: %s",
+                is_load ? "load from" : "store to", name_of_memory(staged, access),
+                size.lanes > 1 ? "" : " would be, in lanes", text);
 }
 
 static const char *remark_on(const struct divergence *divergence, const struct block *block,
@@ -99,15 +100,15 @@ static void explain_stage(const struct staged_kernel *staged, const struct stage
             first = first || (!is_access && staged->regions.count > 1) ? first : instruction;
             const char *remark = size.lanes > 1 ? remark_on(divergence, block, instruction) : NULL;
             if (is_access)
-                explain_access(staged, divergence, instruction, size.rows);
+                explain_access(staged, divergence, instruction, size);
             else if (remark)
                 kernel_note(unit, staged->kernel, instruction, "%s", remark);
         }
     }
     if (first && size.lanes > 1)
         kernel_note(unit, staged->kernel, first,
-                    "vectorized from here: %u lanes, %u by %u vectors at a time", size.lanes,
-                    size.columns, size.rows);
+                    "vectorized from here: %u x %u work-items at a time, in vectors of %u",
+                    size.lanes * size.columns, size.rows, size.lanes);
     else if (first)
         kernel_note(unit, staged->kernel, first, "scalar from here, because %s",
                     staged->takes_locks
@@ -117,6 +118,10 @@ static void explain_stage(const struct staged_kernel *staged, const struct stage
 
 void explain_plan(const struct staged_kernel *staged, const struct plan *plan)
 {
+    if (staged->lane_axis != AXIS_X)
+        kernel_note(staged->unit, staged->kernel, NULL,
+                    "lanes run along dimension %d, where more accesses are contiguous",
+                    staged->lane_axis);
     for (size_t i = 0; i < staged->regions.count; i++)
         explain_stage(staged, &staged->stages[i], plan->sizes[i]);
 }

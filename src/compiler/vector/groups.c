@@ -72,6 +72,18 @@ static void load_arguments(struct entry *entry, LLVMValueRef function)
            kernel->info.parameter_count * sizeof *arguments);
 }
 
+static void run_region(const struct entry *entry, size_t region)
+{
+    unsigned count = LLVMCountParams(entry->sweeps[region]);
+    LLVMValueRef *arguments = ARENA_NEW(&entry->unit->arena, LLVMValueRef, count);
+    for (unsigned i = 0; i < count; i++) {
+        int axis = (int)(i % AXIS_COUNT);
+        arguments[i] =
+            entry->arguments[i < ITEM_WORK_DIM ? i - axis + renamed_axis(entry->staged, axis) : i];
+    }
+    item_call(entry->unit, entry->sweeps[region], arguments);
+}
+
 static void pass_on_shared(const struct entry *entry, const struct region *region)
 {
     struct unit *unit = entry->unit;
@@ -107,7 +119,7 @@ static void run_in_turn(const struct entry *entry)
         const struct region *region = &entry->regions->items[i];
         LLVMPositionBuilderAtEnd(unit->builder, blocks[i]);
         clear_next(entry);
-        item_call(unit, entry->sweeps[i], entry->arguments);
+        run_region(entry, i);
         pass_on_shared(entry, region);
         LLVMValueRef choice =
             LLVMBuildSwitch(unit->builder, load_next(entry), done, region->successor_count);
@@ -134,7 +146,7 @@ static void run_in_phases(const struct entry *entry)
         LLVMBasicBlockRef run = build_block(unit), next = build_block(unit);
         LLVMBuildCondBr(builder, build_compare_constant(unit, LLVMIntNE, bit, 0), run, next);
         LLVMPositionBuilderAtEnd(builder, run);
-        item_call(unit, entry->sweeps[i], entry->arguments);
+        run_region(entry, i);
         build_continue_at(unit, next);
     }
     for (size_t i = 0; i < entry->regions->count; i++)
@@ -243,6 +255,8 @@ void groups_create_entry(const struct staged_kernel *staged, const struct plan *
 
     struct kernel_candidate *candidate = cpu_add_candidate(unit, kernel, function);
     candidate->scratch_bytes = staged->regions.scratch_bytes;
-    memcpy(candidate->tile, plan->tile, sizeof plan->tile);
-    memcpy(candidate->wave, plan->wave, sizeof plan->wave);
+    for (int axis = 0; axis < AXIS_COUNT; axis++) {
+        candidate->tile[axis] = plan->tile[renamed_axis(staged, axis)];
+        candidate->wave[axis] = plan->wave[renamed_axis(staged, axis)];
+    }
 }

@@ -127,6 +127,12 @@ LLVMValueRef item_from_kernel(struct unit *unit, const struct kernel *kernel)
     return item;
 }
 
+bool item_uses_axis(LLVMValueRef function, int axis)
+{
+    return LLVMGetFirstUse(LLVMGetParam(function, ITEM_LOCAL_ID + axis)) ||
+           LLVMGetFirstUse(LLVMGetParam(function, ITEM_GLOBAL_ID + axis));
+}
+
 LLVMValueRef *item_parameters(struct unit *unit, LLVMValueRef function)
 {
     LLVMValueRef *parameters = ARENA_NEW(&unit->arena, LLVMValueRef, LLVMCountParams(function));

@@ -48,6 +48,8 @@ LLVMValueRef item_function_copy(struct unit *unit, LLVMValueRef like, const char
 /* Says what is known of the parameters of a function that holds no barrier. */
 void item_function_describe(LLVMValueRef function);
 
+bool item_uses_axis(LLVMValueRef function, int axis);
+
 /* A copy of the function's parameters, to change and pass on. */
 LLVMValueRef *item_parameters(struct unit *unit, LLVMValueRef function);
 

@@ -42,7 +42,7 @@ static unsigned power_below(unsigned value)
 /* The largest wave that groups are made of whole, along `axis`. */
 static unsigned room_along(const struct staged_kernel *staged, int axis)
 {
-    uint32_t known = staged->kernel->group_size[axis];
+    uint32_t known = staged->kernel->group_size[renamed_axis(staged, axis)];
     if (!staged->kernel->info.observes_groups)
         return MOST_WAVE_ITEMS;
     if (known)
@@ -56,35 +56,41 @@ static unsigned room_along(const struct staged_kernel *staged, int axis)
 
 static unsigned choose_lanes(const struct staged_kernel *staged)
 {
-    unsigned lanes = native_lanes(staged->unit), known = staged->kernel->group_size[AXIS_X];
+    unsigned lanes = native_lanes(staged->unit),
+             known = staged->kernel->group_size[staged->lane_axis];
     while (staged->kernel->info.observes_groups && known && lanes > 4 && lanes >= 2 * known)
         lanes /= 2;
     return lanes;
 }
 
-static unsigned useful_parts(const struct unit *unit, const struct survey *survey)
+/* Each part needs registers for what it keeps, and a long body needs more for what it computes. */
+static unsigned useful_parts(const struct staged_kernel *staged, const struct survey *survey)
 {
-    unsigned registers = unit->cpu.is_x86 && unit->cpu.vector_bits < 512 ? 16 : 32;
+    const struct cpu_traits *cpu = &staged->unit->cpu;
+    unsigned registers = cpu->is_x86 && cpu->vector_bits < 512 ? 16 : 32;
+    if (!survey->has_loop && staged->uses_rows && survey->shared_loads >= 4)
+        return registers / 8;
     if (!survey->has_loop)
-        return survey->instructions < 24 ? 4 : 2;
-    if (survey->loop_is_scattered)
-        return 1;
-    unsigned fit =
-        power_below(registers * 5 / 8 / (survey->loop_registers ? survey->loop_registers : 1));
-    if (survey->loop_shares_rows)
-        return fit;
-    return least(fit, survey->loop_diverges ? 4 : 8);
+        return survey->instructions < 200 ? registers / 8 : 2;
+    unsigned kept = survey->loop_registers ? survey->loop_registers : 1;
+    unsigned fit = power_below(registers * (registers == 16 ? 6 : 5) / 8 / kept);
+    if (survey->loop_shares_rows && staged->uses_rows)
+        return least(fit, survey->loop_gathers ? 4 : MOST_PARTS);
+    /* A transposition fills the registers by itself. A few gathers at once hide their latency. */
+    if (survey->loop_gathers)
+        return survey->walks_rows ? 1 : least(fit, 4 / survey->loop_gathers);
+    return least(fit, survey->loop_diverges || survey->loop_instructions > 48 ? registers / 8 : 8);
 }
 
 static unsigned choose_parts(const struct staged_kernel *staged, const struct survey *survey,
                              enum twist twist)
 {
-    unsigned parts = useful_parts(staged->unit, survey);
+    unsigned parts = useful_parts(staged, survey);
     if (twist == TWIST_SINGLE)
         return 1;
-    if (twist == TWIST_WIDER && survey->has_loop)
+    if (twist == TWIST_WIDER)
         parts *= 2;
-    if (twist == TWIST_NARROWER && survey->has_loop)
+    if (twist == TWIST_NARROWER)
         parts /= 2;
     parts = least(parts, CODE_BUDGET / staged->instructions);
     if (staged->private_bytes)
@@ -100,8 +106,9 @@ static bool prefers_scalar(const struct staged_kernel *staged, const struct surv
     if (survey->turned_rows)
         return false;
     bool scalar = survey->vector_cost > 0.9 * survey->scalar_cost;
-    bool is_close = survey->vector_cost < 4 * survey->scalar_cost &&
-                    survey->worst_vector_cost > 0.4 * survey->scalar_cost;
+    bool is_close = survey_suits_inner_vectors(survey) ||
+                    (survey->vector_cost < 4 * survey->scalar_cost &&
+                     survey->worst_vector_cost > 0.4 * survey->scalar_cost);
     return scalar != (twist == TWIST_OTHER_PATH && is_close);
 }
 
@@ -124,10 +131,8 @@ static struct wave_size choose_size(const struct staged_kernel *staged, const st
         survey->instructions * survey->turned_rows <= CODE_BUDGET)
         return (struct wave_size){lanes, 1, least(survey->turned_rows, most_rows)};
 
-    /* Rows share loads, and a squarer patch of work-items diverges less. */
-    unsigned rows = survey->loop_shares_rows ? 4 : survey->loop_diverges ? 2 : 1;
-    if (twist == TWIST_OTHER_AXIS)
-        rows = rows == 1 ? 4 : 2 * rows;
+    /* Rows share loads and keep more of them in flight, and a squarer patch diverges less. */
+    unsigned rows = twist != TWIST_OTHER_AXIS ? 4 : survey->loop_shares_rows ? 8 : 1;
     rows = least(least(rows, parts), most_rows);
     unsigned columns = least(parts / rows, most_columns);
     return (struct wave_size){lanes, columns, least(parts / columns, most_rows)};

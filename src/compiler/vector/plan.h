@@ -22,10 +22,17 @@ struct staged_kernel {
     struct stage *stages; /* one for each region */
     size_t instructions;
     uint64_t private_bytes;
+    int lane_axis; /* the kernel's dimension that is called x here; its 0 takes that one's name */
     bool is_group_wide; /* see ITEM_INDEX */
     bool uses_rows;
     bool takes_locks;
 };
+
+/* From the kernel's name for a dimension to the vector path's, and back. */
+static inline int renamed_axis(const struct staged_kernel *staged, int axis)
+{
+    return axis == AXIS_X ? staged->lane_axis : axis == staged->lane_axis ? AXIS_X : axis;
+}
 
 /* One candidate. A size of one lane means scalar code. */
 struct plan {

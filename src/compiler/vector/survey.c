@@ -15,19 +15,10 @@ enum {
     COST_GATHERED_LANE = 5,
     COST_SCATTERED_LANE = 6,
     COST_TURNED_VECTOR = 8,
-    ASSUMED_ITERATIONS = 16,
 };
 
 /* Lanes wait for the slowest of them. */
 static const double divergent_loop_waste = 1.6;
-
-static double weight_of(const struct block *block)
-{
-    double weight = 1;
-    for (const struct loop *loop = block->loop; loop; loop = loop->outer)
-        weight *= ASSUMED_ITERATIONS;
-    return weight;
-}
 
 static double waste_in(const struct divergence *divergence, const struct block *block)
 {
@@ -104,6 +95,8 @@ static double vector_cost_of(const struct divergence *divergence, LLVMValueRef i
     if (LLVMGetTypeKind(LLVMTypeOf(instruction)) == LLVMVoidTypeKind ||
         !varies(divergence, instruction))
         return scalar;
+    if (is_division(instruction) && at_worst && registers_for(unit, LLVMTypeOf(instruction)) > 1)
+        return native_lanes(unit) * (scalar + 4);
     return 1.5 * scalar * registers_for(unit, LLVMTypeOf(instruction));
 }
 
@@ -115,7 +108,7 @@ static double vector_cost(const struct divergence *divergence, bool at_worst)
         double cost = 0;
         FOR_EACH_IN_BLOCK (instruction, block->ir)
             cost += vector_cost_of(divergence, instruction, at_worst);
-        total += cost * weight_of(block) * waste_in(divergence, block);
+        total += cost * block_weight(block) * waste_in(divergence, block);
     }
     return total / native_lanes(divergence->unit);
 }
@@ -131,7 +124,7 @@ static double block_scalar_cost(const struct divergence *divergence, const struc
                      loop_contains(block->loop, block->successors[1]));
     if (flow_of(divergence, block)->branch_diverges)
         cost += is_exit ? 4.0 * COST_MISPREDICTION / ASSUMED_ITERATIONS : COST_MISPREDICTION;
-    return cost * weight_of(block);
+    return cost * block_weight(block);
 }
 
 static const struct loop *find_hottest_loop(const struct divergence *divergence)
@@ -166,6 +159,12 @@ static unsigned registers_of_invariants(const struct divergence *row, const stru
     return registers;
 }
 
+static bool is_shared_load(const struct divergence *rows, LLVMValueRef instruction)
+{
+    return LLVMIsALoadInst(instruction) && varies(rows, instruction) &&
+           step_is_uniform(shape_of(rows, instruction)->along[AXIS_Y]);
+}
+
 static void survey_loop(struct survey *survey, const struct divergence *row,
                         const struct divergence *rows, const struct loop *loop)
 {
@@ -174,15 +173,18 @@ static void survey_loop(struct survey *survey, const struct divergence *row,
     survey->loop_diverges = flow_of(row, loop->header)->loop_diverges;
     for (unsigned i = loop->header->position; i < loop->header->end; i++) {
         FOR_EACH_IN_BLOCK (instruction, row->cfg->blocks[i]->ir) {
+            survey->loop_instructions++;
+            survey->loop_varies |=
+                !shape_is_uniform(shape_of(row, instruction)) || has_side_effect(instruction);
             survey->loop_registers += registers_of_invariants(row, loop, instruction, &counted);
             if (LLVMIsAPHINode(instruction) && i == loop->header->position &&
                 shape_of(row, instruction)->along[AXIS_X].bits < BITS_OFFSET)
                 survey->loop_registers += registers_for(row->unit, LLVMTypeOf(instruction));
             if (!LLVMIsALoadInst(instruction) && !LLVMIsAStoreInst(instruction))
                 continue;
-            survey->loop_is_scattered |= access_form_of(row, instruction, 1) > ACCESS_TESTED;
-            survey->loop_shares_rows |= LLVMIsALoadInst(instruction) && varies(row, instruction) &&
-                                        step_is_uniform(shape_of(rows, instruction)->along[AXIS_Y]);
+            survey->walks_rows |= access_form_of(row, instruction, 1) == ACCESS_TRANSPOSED;
+            survey->loop_gathers += access_form_of(row, instruction, 1) > ACCESS_TESTED;
+            survey->loop_shares_rows |= is_shared_load(rows, instruction);
         }
     }
 }
@@ -195,6 +197,7 @@ static void survey_block(struct survey *survey, const struct divergence *row,
         flow_of(rows, block)->branch_diverges && !flow_of(row, block)->branch_diverges;
     FOR_EACH_IN_BLOCK (instruction, block->ir) {
         survey->instructions++;
+        survey->shared_loads += is_shared_load(rows, instruction);
         survey->has_segments |= map_get_number(&row->segmented, instruction);
         survey->has_warp_operation |= primitive_is_warp(primitive_of(instruction));
         if ((LLVMIsALoadInst(instruction) || LLVMIsAStoreInst(instruction)) &&
@@ -203,18 +206,12 @@ static void survey_block(struct survey *survey, const struct divergence *row,
     }
 }
 
-static bool uses_axis(LLVMValueRef function, int axis)
-{
-    return LLVMGetFirstUse(LLVMGetParam(function, ITEM_LOCAL_ID + axis)) ||
-           LLVMGetFirstUse(LLVMGetParam(function, ITEM_GLOBAL_ID + axis));
-}
-
 struct survey survey_region(const struct divergence *row, const struct divergence *rows)
 {
     LLVMValueRef function = row->cfg->function;
     struct survey survey = {
-        .uses_rows = uses_axis(function, AXIS_Y),
-        .uses_planes = uses_axis(function, AXIS_Z),
+        .uses_rows = item_uses_axis(function, AXIS_Y),
+        .uses_planes = item_uses_axis(function, AXIS_Z),
         .segment_length = shortest_constant_period(row),
         .vector_cost = vector_cost(row, false),
         .worst_vector_cost =

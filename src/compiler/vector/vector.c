@@ -7,6 +7,7 @@
 #include "compiler/vector/item.h"
 #include "compiler/vector/prepare/prepare.h"
 #include "compiler/vector/sweep.h"
+#include "compiler/vector/wide_masks.h"
 
 #define COMBINE "instcombine<no-verify-fixpoint>"
 
@@ -23,6 +24,8 @@ static const char unroll_passes[] =
     ",simplifycfg)";
 static const char scalarize_passes[] =
     "function(scalarizer,early-cse,[load-store-vectorizer,]adce," CFG_CANONICAL_PASSES ")";
+/* Scalar code gets its vectors from within each work-item's own loops. */
+static const char inner_loop_passes[] = "function(loop-vectorize," COMBINE ",simplifycfg)";
 static const char final_passes[] =
     "always-inline,globaldce,deadargelim,function(sroa,early-cse,simplifycfg," COMBINE ","
     "[aggressive-instcombine,loop-mssa(licm,simple-loop-unswitch),simplifycfg,gvn," COMBINE
@@ -58,15 +61,15 @@ static bool has_warp_operation(LLVMValueRef function)
     return false;
 }
 
-static const char *check_waiting(struct staged_kernel *staged, LLVMValueRef item)
+static const char *check_waiting(struct staged_kernel *staged, const struct cfg *cfg)
 {
     struct unit *unit = staged->unit;
     LLVMValueRef at = NULL;
-    enum waiting waiting = find_waiting(unit, cfg_create(unit, item), &at);
+    enum waiting waiting = find_waiting(unit, cfg, &at);
     staged->takes_locks = waiting == WAITING_FOR_LOCK;
     if (waiting == WAITING_FOR_OTHER)
         return refusal(unit, at, "a loop that waits for another work-item");
-    if (staged->takes_locks && has_warp_operation(item))
+    if (staged->takes_locks && has_warp_operation(cfg->function))
         return refusal(unit, at, "a lock in a kernel with warp operations");
     return NULL;
 }
@@ -83,7 +86,10 @@ static const char *cut_kernel(struct staged_kernel *staged)
     staged->is_group_wide = function_has_barrier(item) || has_warp_operation(item);
     run_stage(unit, "prepare", tidy_passes);
 
-    const char *reason = check_waiting(staged, item);
+    const struct cfg *cfg = cfg_create(unit, item);
+    const char *reason = check_waiting(staged, cfg);
+    if (!has_warp_operation(item))
+        staged->lane_axis = choose_lane_axis(divergence_analyze(unit, cfg, EXTENT_GROUP, 0));
     unsigned columns = staged->is_group_wide ? GROUP_COLUMNS : MOST_WAVE_ITEMS;
     staged->regions = regions_cut(unit, item, staged->private_bytes * columns);
     if (!reason && !staged->regions.all_arrive && staged->regions.count > MOST_DIVERGENT_REGIONS)
@@ -140,9 +146,19 @@ static void build_candidates(struct staged_kernel *staged)
         groups_create_entry(staged, &plans[i]);
     FOR_EACH_FUNCTION (function, unit->module)
         lower_private_atomics(unit, function);
+    for (size_t i = 0; i < staged->regions.count; i++) {
+        LLVMValueRef scalar = staged->regions.items[i].function;
+        if (LLVMGetFirstUse(scalar) && survey_suits_inner_vectors(&staged->stages[i].survey))
+            unit_run_function_passes(unit, scalar, inner_loop_passes);
+    }
     LLVMDeleteFunction(kernel_function(unit, staged->kernel));
     if (unit_checkpoint(unit, "sweeps", NULL))
         run_stage(unit, "optimize", final_passes);
+    if (unit->cpu.vector_bits == 512)
+        return;
+    FOR_EACH_FUNCTION (function, unit->module)
+        widen_masks_between_blocks(unit, function);
+    run_stage(unit, "wide-masks", "function(dce)");
 }
 
 const char *vector_build(struct unit *unit, struct kernel *kernel)

@@ -5,6 +5,10 @@
 
 #include "compiler/vector/analysis/divergence.h"
 
+/* Returns the dimension to put lanes along, after swapping it with dimension 0 in the function. The
+ * analysis must be of EXTENT_GROUP. */
+int choose_lane_axis(const struct divergence *divergence);
+
 /* Erases calls that only inform LLVM, and turns memset and memcpy into loads and stores. */
 void expand_transfers(struct unit *unit, LLVMValueRef item);
 

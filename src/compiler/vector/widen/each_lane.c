@@ -1,6 +1,6 @@
 /* The last resort for any instruction: a copy of it for each active lane. */
 #include "compiler/ir/clone.h"
-#include "compiler/vector/widen/wave.h"
+#include "compiler/vector/widen/access.h"
 
 static LLVMValueRef extract_lane(struct wave *wave, LLVMValueRef widened, LLVMTypeRef type,
                                  LLVMValueRef lane)
@@ -36,16 +36,59 @@ static LLVMValueRef insert_lane(struct wave *wave, LLVMValueRef widened, LLVMVal
     return widened;
 }
 
+/* An operand, ready to have any lane taken from it. */
+struct lanes {
+    LLVMValueRef value;
+    LLVMValueRef array; /* if set, it holds the lanes: a load is cheaper than an extraction */
+    LLVMValueRef base;  /* if set, the lanes are offsets from it */
+};
+
+static struct lanes prepare_operand(struct wave *wave, LLVMValueRef operand, unsigned part,
+                                    bool is_address)
+{
+    struct unit *unit = wave->unit;
+    LLVMTypeRef type = LLVMTypeOf(operand);
+    struct lanes lanes = {.value = wave_operand(wave, operand, part)};
+    if (LLVMTypeOf(lanes.value) == type || member_count(type) ||
+        LLVMSizeOfTypeInBits(unit_layout(unit), type) !=
+            8 * LLVMABISizeOfType(unit_layout(unit), type))
+        return lanes;
+    if (is_address) {
+        struct addresses addresses =
+            addresses_of(&(struct access){.wave = wave, .pointer = operand, .part = part});
+        lanes = (struct lanes){.value = addresses.offsets, .base = addresses.base};
+    }
+    lanes.array = build_variable(unit, LLVMTypeOf(lanes.value));
+    /* Volatile, or LLVM would go back to extracting. */
+    LLVMSetVolatile(LLVMBuildStore(unit->builder, lanes.value, lanes.array), true);
+    return lanes;
+}
+
+static LLVMValueRef take_lane(struct wave *wave, const struct lanes *lanes, LLVMTypeRef type,
+                              LLVMValueRef lane)
+{
+    struct unit *unit = wave->unit;
+    if (LLVMTypeOf(lanes->value) == type)
+        return lanes->value;
+    if (!lanes->array)
+        return extract_lane(wave, lanes->value, type, lane);
+    LLVMTypeRef element = ir_scalar_type(LLVMTypeOf(lanes->value));
+    LLVMValueRef load =
+        LLVMBuildLoad2(unit->builder, element,
+                       LLVMBuildGEP2(unit->builder, element, lanes->array, &lane, 1, ""), "");
+    LLVMSetVolatile(load, true);
+    return lanes->base ? build_offset(unit, lanes->base, load) : load;
+}
+
 /* Returns `results` with the lane's put in; NULL if the instruction has none. */
 static LLVMValueRef run_lane(struct wave *wave, LLVMValueRef instruction,
-                             const LLVMValueRef *operands, LLVMValueRef lane, LLVMValueRef results)
+                             const struct lanes *operands, LLVMValueRef lane, LLVMValueRef results)
 {
     int count = LLVMGetNumOperands(instruction);
     LLVMValueRef *scalars = ARENA_NEW(&wave->unit->arena, LLVMValueRef, count);
     for (int i = 0; i < count; i++) {
         LLVMTypeRef type = LLVMTypeOf(LLVMGetOperand(instruction, i));
-        scalars[i] = LLVMTypeOf(operands[i]) == type ? operands[i]
-                                                     : extract_lane(wave, operands[i], type, lane);
+        scalars[i] = take_lane(wave, &operands[i], type, lane);
     }
     LLVMValueRef copy = clone_instruction(wave->unit, instruction);
     for (int i = 0; i < count; i++)
@@ -54,7 +97,7 @@ static LLVMValueRef run_lane(struct wave *wave, LLVMValueRef instruction,
 }
 
 static LLVMValueRef run_active_lanes(struct wave *wave, LLVMValueRef instruction,
-                                     const LLVMValueRef *operands, LLVMValueRef mask,
+                                     const struct lanes *operands, LLVMValueRef mask,
                                      LLVMValueRef results)
 {
     struct unit *unit = wave->unit;
@@ -80,20 +123,31 @@ static LLVMValueRef run_active_lanes(struct wave *wave, LLVMValueRef instruction
     return results;
 }
 
-LLVMValueRef widen_each_lane(struct wave *wave, LLVMValueRef instruction, unsigned part,
-                             LLVMValueRef mask)
+static LLVMValueRef run_all_lanes(struct wave *wave, LLVMValueRef instruction,
+                                  const struct lanes *operands, LLVMValueRef results)
 {
-    int count = LLVMGetNumOperands(instruction);
-    LLVMValueRef *operands = ARENA_NEW(&wave->unit->arena, LLVMValueRef, count);
-    for (int i = 0; i < count; i++)
-        operands[i] = wave_operand(wave, LLVMGetOperand(instruction, i), part);
-    LLVMTypeRef type = LLVMTypeOf(instruction);
-    LLVMValueRef results =
-        LLVMGetTypeKind(type) == LLVMVoidTypeKind ? NULL : LLVMGetPoison(wave_type(wave, type));
-    /* In line, a call would cost code and save nothing. */
-    if (!mask_is_full(mask) || LLVMIsACallInst(instruction))
-        return run_active_lanes(wave, instruction, operands, mask, results);
     for (unsigned lane = 0; lane < wave->lanes; lane++)
         results = run_lane(wave, instruction, operands, ir_int32(wave->unit, lane), results);
     return results;
+}
+
+LLVMValueRef widen_each_lane(struct wave *wave, LLVMValueRef instruction, unsigned part,
+                             LLVMValueRef mask)
+{
+    struct unit *unit = wave->unit;
+    int count = LLVMGetNumOperands(instruction);
+    struct lanes *operands = ARENA_NEW(&unit->arena, struct lanes, count);
+    for (int i = 0; i < count; i++)
+        operands[i] =
+            prepare_operand(wave, LLVMGetOperand(instruction, i), part,
+                            LLVMGetOperand(instruction, i) == ir_accessed_pointer(instruction));
+    LLVMTypeRef type = LLVMTypeOf(instruction);
+    LLVMValueRef results =
+        LLVMGetTypeKind(type) == LLVMVoidTypeKind ? NULL : LLVMGetPoison(wave_type(wave, type));
+    /* Only an atomic that will become a plain update is so quick that the loop around it shows. */
+    if (!LLVMIsAAtomicRMWInst(instruction) || !LLVMIsAtomicSingleThread(instruction))
+        return run_active_lanes(wave, instruction, operands, mask, results);
+    struct choice choice = choice_begin(unit, mask_all(wave, &mask, 1));
+    choice_else(unit, &choice, run_all_lanes(wave, instruction, operands, results));
+    return choice_end(unit, &choice, run_active_lanes(wave, instruction, operands, mask, results));
 }

@@ -151,7 +151,7 @@ static void branch_apart(struct flow *flow, const struct block *block, LLVMValue
         LLVMValueRef condition = wave_vector(wave, LLVMGetCondition(branch), part);
         sides[0].parts[part] = mask_and(wave, wave->mask.parts[part], condition);
         sides[1].parts[part] =
-            mask_and(wave, wave->mask.parts[part], LLVMBuildNot(builder, condition, ""));
+            LLVMBuildXor(builder, wave->mask.parts[part], sides[0].parts[part], "");
     }
     for (unsigned s = 0; s < 2; s++)
         send_lanes(flow, block, block->successors[s], &sides[s]);

@@ -1,13 +1,10 @@
 /* Gathers and scatters: an address for each lane. */
 #include "compiler/vector/widen/access.h"
 
-#include <stdlib.h>
-
 static bool has_instruction(const struct access *access)
 {
     const struct cpu_traits *cpu = &access->wave->unit->cpu;
-    if (getenv(access->is_store ? "NOSCATTER" : "NOGATHER") && mask_is_full(access->mask))
-        return false;
+
     return cpu->is_x86 && access->layout.element_bytes >= 4 &&
            cpu->vector_bits >= (access->is_store ? 512 : 256);
 }
