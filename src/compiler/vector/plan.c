@@ -71,7 +71,7 @@ static unsigned useful_parts(const struct staged_kernel *staged, const struct su
     if (!survey->has_loop && staged->uses_rows && survey->shared_loads >= 4)
         return registers / 8;
     if (!survey->has_loop)
-        return survey->instructions < 200 ? registers / 8 : 2;
+        return survey->instructions < 200 ? 4 : 2;
     unsigned kept = survey->loop_registers ? survey->loop_registers : 1;
     unsigned fit = power_below(registers * (registers == 16 ? 6 : 5) / 8 / kept);
     if (survey->loop_shares_rows && staged->uses_rows)
