@@ -196,19 +196,17 @@ static bool decode_fields(const struct field *fields, struct bytes *rest, char *
         struct bytes contents;
         if (!section_read(rest, &tag, &contents))
             return false;
-        if (field->kind == FIELD_ARRAY) {
-            if (!decode_array(field, contents, tag, object))
-                return false;
-        } else if (tag != (uint64_t)(field - fields)) {
+        if (field->kind == FIELD_ARRAY ? !decode_array(field, contents, tag, object)
+                                       : tag != (uint64_t)(field - fields))
             return false;
-        } else if (field->kind == FIELD_STRING) {
+        if (field->kind == FIELD_STRING) {
             *(const char **)member = contents.data;
         } else if (field->kind == FIELD_BYTES) {
             *(struct bytes *)member = contents;
-        } else if (contents.size == field->size) {
+        } else if (field->kind == FIELD_PLAIN) {
+            if (contents.size != field->size)
+                return false;
             memcpy(member, contents.data, contents.size);
-        } else {
-            return false;
         }
     }
     return true;

@@ -47,6 +47,18 @@ static inline struct built build_file(const char *name, uint32_t reference, cons
     });
 }
 
+/* Runs tests that share one file's build for each path. */
+static inline int run_with_programs(const char *name, struct built programs[2],
+                                    const struct CMUnitTest *tests, size_t count)
+{
+    FOR_EACH_PATH (reference)
+        programs[reference] = build_file(name, reference, NULL);
+    int failed = _cmocka_run_group_tests(name, tests, count, NULL, NULL);
+    FOR_EACH_PATH (reference)
+        built_free(&programs[reference]);
+    return failed;
+}
+
 static inline void assert_refused(struct compile_request request, enum compile_status status,
                                   const char *message)
 {

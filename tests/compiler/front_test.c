@@ -191,7 +191,7 @@ static void includes_show_when_a_build_is_stale(void **state)
     assert_int_equal(chdir(directory) | mkdir("own dir", 0700) | mkdir("first", 0700) |
                          mkdir("se\"cond", 0700),
                      0);
-    write_file("own dir/a.h", "#include \"b.h\"\n");
+    write_file("own dir/a.h", "#include \"b.h\"\n#if __has_include(<c.h>)\n#endif\n");
     write_file("se\"cond/b.h", "#define N 1\n");
     write_file("a.h", "#error the working directory is not searched\n");
     struct compile_request request = {
@@ -207,6 +207,10 @@ static void includes_show_when_a_build_is_stale(void **state)
     assert_true(is_stale(&built.reply));
     write_file("se\"cond/b.h", "#define N 1\n");
     assert_false(is_stale(&built.reply));
+
+    write_file("first/c.h", "");
+    assert_true(is_stale(&built.reply));
+    assert_int_equal(remove("first/c.h"), 0);
 
     /* A new file that hides the old one changes no file that was read. */
     write_file("first/b.h", "#define N 3\n");

@@ -5,22 +5,6 @@
 /* kernels/passes.cl, built once for each path. */
 static struct built programs[2];
 
-static int build_programs(void **state)
-{
-    (void)state;
-    FOR_EACH_PATH (reference)
-        programs[reference] = build_file("passes.cl", reference, NULL);
-    return 0;
-}
-
-static int free_programs(void **state)
-{
-    (void)state;
-    FOR_EACH_PATH (reference)
-        built_free(&programs[reference]);
-    return 0;
-}
-
 static struct built build_variant(uint32_t reference, struct compile_facts facts)
 {
     return build((struct compile_request){
@@ -203,6 +187,49 @@ static void code_may_call_llvms_run_time_routines(void **state)
     }
 }
 
+static size_t count_of(const char *text, const char *part)
+{
+    size_t count = 0;
+    for (; (text = strstr(text, part)); text++)
+        count++;
+    return count;
+}
+
+static struct built build_ptx(const char *source, bool overlap)
+{
+    return build((struct compile_request){.source = text_bytes(source),
+                                          .target = {TARGET_PTX, .sm = 90, .ptx_version = 80},
+                                          .facts.overlap = overlap});
+}
+
+/* ld.const cannot reach a buffer. */
+static void constant_pointers_are_global_on_a_gpu(void **state)
+{
+    (void)state;
+    struct built built = build_ptx("constant char text[] = \"addrspace(4)\";\n"
+                                   "kernel void k(constant char *p, global char *out, int n) {\n"
+                                   "    *out = (n & 1 ? p : text)[n]; }",
+                                   false);
+    assert_int_equal(count_of(built.reply.code.data, ".const"), 0);
+    assert_contains(built.reply.code.data, "ld.global");
+    assert_contains(built.reply.code.data, "40, 52, 41"); /* the text is as it was */
+    built_free(&built);
+}
+
+static void separate_buffers_keep_their_values_in_registers(void **state)
+{
+    (void)state;
+    for (int overlap = 0; overlap < 2; overlap++) {
+        struct built built = build_ptx("kernel void k(global int *sum, global short *x) {\n"
+                                       "    *sum += x[0]; *sum += x[9]; *sum += x[18];\n"
+                                       "    barrier(CLK_GLOBAL_MEM_FENCE); *sum += 1; }",
+                                       overlap);
+        assert_int_equal(count_of(built.reply.code.data, "st.global.u32"), overlap ? 4 : 2);
+        assert_int_equal(count_of(built.reply.code.data, "ld.global.u32"), 2);
+        built_free(&built);
+    }
+}
+
 /* Inlined, this would be 2^40 additions. */
 static void a_call_tree_that_doubles_still_builds(void **state)
 {
@@ -265,8 +292,10 @@ int main(void)
         cmocka_unit_test(queries_have_no_gpu_limits_and_take_any_dimension),
         cmocka_unit_test(each_work_item_has_its_own_struct_argument),
         cmocka_unit_test(code_may_call_llvms_run_time_routines),
+        cmocka_unit_test(constant_pointers_are_global_on_a_gpu),
+        cmocka_unit_test(separate_buffers_keep_their_values_in_registers),
         cmocka_unit_test(a_call_tree_that_doubles_still_builds),
         cmocka_unit_test(long_kernels_are_right),
     };
-    return cmocka_run_group_tests(tests, build_programs, free_programs);
+    return run_with_programs("passes.cl", programs, tests, ARRAY_LEN(tests));
 }

@@ -4,22 +4,6 @@
 
 static struct built programs[2];
 
-static int build_programs(void **state)
-{
-    (void)state;
-    FOR_EACH_PATH (reference)
-        programs[reference] = build_file("reference.cu", reference, NULL);
-    return 0;
-}
-
-static int free_programs(void **state)
-{
-    (void)state;
-    FOR_EACH_PATH (reference)
-        built_free(&programs[reference]);
-    return 0;
-}
-
 static struct run one_group(uint64_t size, const void *const *arguments)
 {
     return (struct run){.items = {size}, .group = {size}, .arguments = arguments};
@@ -161,5 +145,5 @@ int main(void)
         cmocka_unit_test(variables_belong_to_the_program_and_not_to_its_code),
         cmocka_unit_test(local_arrays_can_be_chosen_from_a_table),
     };
-    return cmocka_run_group_tests(tests, build_programs, free_programs);
+    return run_with_programs("reference.cu", programs, tests, ARRAY_LEN(tests));
 }

@@ -1,12 +1,16 @@
 /* The files whose change makes a cached build stale: those that were read, and those that would
- * hide one of them if they appeared. System headers are left out. */
+ * be found if they appeared. System headers are left out. */
 #include "compiler/front/front.h"
 
+#include "compiler/tool.h"
+
+#include <fcntl.h>
 #include <libgen.h>
 #include <search.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 /* No file has this hash, so a build that lists it is never reused. */
 enum { HASH_OF_NO_FILE = 2 };
@@ -56,6 +60,29 @@ static uint64_t hash_as_read(const char *path, struct timespec began)
     return changed_since ? HASH_OF_NO_FILE : hash;
 }
 
+/* Clang does not list a file that __has_include looked for in vain, so the text is searched. */
+static void add_probed_names(struct unit *unit, struct bytes text, struct string_list *names)
+{
+    static const char keyword[] = "__has_include";
+    const char *at = arena_copy(&unit->arena, text.data, text.size);
+    while ((at = strstr(at, keyword))) {
+        at += strlen(keyword);
+        at += strspn(at, " \t(");
+        if (*at == '"' || *at == '<')
+            unit_push_string(unit, names,
+                             arena_copy(&unit->arena, at + 1, strcspn(at + 1, "\">\n")));
+    }
+}
+
+static void add_names_probed_in(struct unit *unit, const char *path, struct string_list *names)
+{
+    int file = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    if (file < 0)
+        return;
+    add_probed_names(unit, read_descriptor(&unit->arena, file), names);
+    close(file);
+}
+
 static void keep_string(void *string)
 {
     (void)string;
@@ -79,13 +106,23 @@ void front_list_includes(struct unit *unit, const char *headers, const char *sou
         push_once(unit, &directories, &seen_directories,
                   dirname(arena_format(&unit->arena, "%s", path)));
     }
-    for (size_t i = 0, read_count = paths.count; i < read_count; i++) {
+    struct string_list names = {0};
+    add_probed_names(unit, unit->request->source, &names);
+    for (size_t i = 0; i < paths.count; i++) {
+        add_names_probed_in(unit, paths.items[i], &names);
         for (size_t j = 0; j < searched_count; j++) {
             const char *name = name_within(paths.items[i], directories.items[j]);
-            for (size_t k = 0; name && k < directories.count; k++)
-                push_once(unit, &paths, &seen_paths,
-                          arena_format(&unit->arena, "%s/%s", directories.items[k], name));
+            if (name)
+                unit_push_string(unit, &names, name);
         }
+    }
+    for (size_t i = 0; i < names.count; i++) {
+        const char *name = names.items[i];
+        for (size_t j = 0; j < directories.count; j++)
+            push_once(unit, &paths, &seen_paths,
+                      *name == '/'
+                          ? name
+                          : arena_format(&unit->arena, "%s/%s", directories.items[j], name));
     }
 
     for (size_t i = 0; i < paths.count; i++)

@@ -136,6 +136,16 @@ static void survey_stages(struct staged_kernel *staged)
     }
 }
 
+/* To keep this promise, the inliner would search the function once for each access in it. */
+static void drop_noalias_if_large(struct unit *unit)
+{
+    if (ir_largest_function(unit->module) <= IR_LARGE_FUNCTION)
+        return;
+    FOR_EACH_FUNCTION (function, unit->module)
+        for (unsigned i = 0; i < LLVMCountParams(function); i++)
+            ir_remove_attribute(function, i + 1, "noalias");
+}
+
 static void build_candidates(struct staged_kernel *staged)
 {
     struct unit *unit = staged->unit;
@@ -152,6 +162,7 @@ static void build_candidates(struct staged_kernel *staged)
             unit_run_function_passes(unit, scalar, inner_loop_passes);
     }
     LLVMDeleteFunction(kernel_function(unit, staged->kernel));
+    drop_noalias_if_large(unit);
     if (unit_checkpoint(unit, "sweeps", NULL))
         run_stage(unit, "optimize", final_passes);
     if (unit->cpu.vector_bits == 512)
