@@ -81,6 +81,7 @@ compiler_sources = files(
   'ptx/lower.c',
   'ptx/memory.c',
   'ptx/ptx.c',
+  'ptx/repairs.c',
   'ptx/unroll.c',
   'ptx/variables.c',
   'ptx/variance.c',

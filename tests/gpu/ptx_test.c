@@ -110,6 +110,26 @@ static void a_later_module_reaches_variables_through_pointers(void **state)
     assert_true(yields("k.cu", source, "--instantiate 'k<2>'", "[total$address]"));
 }
 
+static void math_does_not_tie_a_kernel_to_its_groups(void **state)
+{
+    static const char source[] = "kernel void k(global float *a, global float *b) {"
+                                 "  a[get_global_id(0)] = sin(*b) + erf(*b); }";
+    assert_true(yields("k.cl", source, "", "accel-candidate k k 1 1 1 256"));
+    static const char assembly[] =
+        "__global__ void k(int *a) { asm(\"mov.u32 %0, %%tid.x;\" : \"=r\"(*a)); }";
+    assert_false(yields("k.cu", assembly, "", " 1 1 1 256"));
+}
+
+static void llvms_faults_are_repaired(void **state)
+{
+    static const char table[] = "constant char3 t[] = {(char3)(1, 2, 3), (char3)(4, 5, 6)};"
+                                "kernel void k(global char3 *a) { *a = t[a->x]; }";
+    static const char bytes[] =
+        "kernel void k(global char16 *a, global char *b) { *a = vload16(0, b); }";
+    assert_true(yields("k.cl", table, "", "{1, 2, 3, 0, 4, 5, 6"));
+    assert_false(yields("k.cl", bytes, "", "ld.global.nc.v4"));
+}
+
 static void a_newer_gpu_gets_the_newest_known_target(void **state)
 {
     assert_true(
@@ -126,6 +146,8 @@ int main(void)
         cmocka_unit_test(only_an_unwritten_buffer_takes_the_read_only_path),
         cmocka_unit_test(a_struct_that_is_only_read_is_not_copied),
         cmocka_unit_test(a_later_module_reaches_variables_through_pointers),
+        cmocka_unit_test(math_does_not_tie_a_kernel_to_its_groups),
+        cmocka_unit_test(llvms_faults_are_repaired),
         cmocka_unit_test(a_newer_gpu_gets_the_newest_known_target),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -79,6 +79,9 @@ struct memory_access ir_memory_access(LLVMValueRef instruction);
 /* Whether a call or a function is memory(none). */
 bool ir_is_pure(LLVMValueRef value);
 
+/* Whether `call` is inline assembly that only computes, as libdevice's does. A user's never is. */
+bool ir_is_arithmetic_assembly(LLVMValueRef call);
+
 /* The bytes of a function's private arrays; UINT64_MAX if a size is not constant. */
 uint64_t ir_private_bytes(struct unit *unit, LLVMValueRef function);
 

@@ -84,6 +84,13 @@ bool ir_is_pure(LLVMValueRef value)
     return (memory_effects(value) & memory_effects(ir_callee(value))) == 0;
 }
 
+bool ir_is_arithmetic_assembly(LLVMValueRef call)
+{
+    /* Clang marks all assembly in source as convergent. */
+    return LLVMIsAInlineAsm(LLVMGetCalledValue(call)) && ir_is_pure(call) &&
+           !ir_get_attribute(call, LLVMAttributeFunctionIndex, "convergent");
+}
+
 static struct memory_access access_of_call(LLVMValueRef call)
 {
     LLVMValueRef callee = ir_callee(call);
@@ -92,7 +99,7 @@ static struct memory_access access_of_call(LLVMValueRef call)
     if (LLVMIsAMemIntrinsic(call))
         return (struct memory_access){LLVMGetOperand(call, 1), LLVMGetOperand(call, 0), false};
     if (!callee)
-        return (struct memory_access){.is_opaque = true};
+        return (struct memory_access){.is_opaque = !ir_is_arithmetic_assembly(call)};
     uint64_t effects = memory_effects(call) & memory_effects(callee) & ~MEMORY_INACCESSIBLE;
     if (effects == 0 || primitive_of(call) || ir_name_starts(callee, "llvm.lifetime."))
         return (struct memory_access){0};

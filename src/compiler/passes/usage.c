@@ -26,7 +26,7 @@ static bool call_observes_groups(LLVMValueRef call)
     static const char *const harmless[] = {"llvm.nvvm.membar", "llvm.nvvm.atomic", "llvm.nvvm.ldg"};
     LLVMValueRef callee = ir_callee(call);
     if (!callee || !LLVMIsDeclaration(callee))
-        return true;
+        return !ir_is_arithmetic_assembly(call);
     enum primitive primitive = primitive_of(call);
     if (primitive)
         return primitive >= PRIMITIVE_BARRIER ||

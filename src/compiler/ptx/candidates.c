@@ -5,30 +5,39 @@
 
 #include <string.h>
 
-enum technique { JAM, UNROLL, COMBINE, RESHAPE };
+enum technique { GENERAL, COMBINE, UNROLL, JAM };
+enum grouping { FREE, GROUPED }; /* the kernel cannot observe its groups, or it can */
+enum { MAX_SHAPES = 3 };
 
+/* One entry, and the block shapes to try it with. */
 struct recipe {
     enum technique technique;
+    enum grouping grouping;
     unsigned fewest_dims, most_dims; /* of the bodies that it is for */
-    bool grouped;                    /* for kernels that observe their groups, or for the others */
     unsigned copies[3];
-    unsigned block[3];
+    unsigned unroll;
+    unsigned shapes[MAX_SHAPES][3]; /* the first has the most threads */
 };
 
+/* Each has won on some kernel, by a margin that repays the time to compile it. */
 static const struct recipe recipes[] = {
-    {COMBINE, 1, 3, false, {4, 1, 1}, {64, 8, 1}},
-    {COMBINE, 1, 3, false, {1, 1, 1}, {64, 8, 1}},
-    {RESHAPE, 1, 3, false, {1, 1, 1}, {64, 4, 1}},
-    {UNROLL, 1, 3, false, {1, 1, 1}, {64, 2, 1}},
-    {JAM, 1, 1, false, {2, 1, 1}, {256, 1, 1}},
-    {JAM, 1, 1, false, {4, 1, 1}, {256, 1, 1}},
-    {JAM, 2, 3, false, {1, 4, 1}, {32, 8, 1}},
-    {JAM, 2, 3, false, {4, 4, 1}, {32, 4, 1}},
-    {JAM, 3, 3, false, {1, 1, 4}, {32, 8, 1}},
-    {JAM, 1, 3, true, {4, 1, 1}, {0}},
-    {JAM, 1, 3, true, {8, 1, 1}, {0}},
-    {JAM, 2, 3, true, {2, 2, 1}, {0}},
-    {JAM, 2, 3, true, {4, 4, 1}, {0}},
+    {GENERAL, FREE, 1, 1, {1, 1, 1}, 0, {{1024, 1, 1}, {256, 1, 1}}},
+    {GENERAL, FREE, 2, 3, {1, 1, 1}, 0, {{64, 4, 1}, {16, 16, 1}}},
+    {COMBINE, FREE, 1, 3, {4, 1, 1}, 0, {{64, 8, 1}}},
+    {COMBINE, FREE, 1, 3, {1, 1, 1}, 0, {{64, 8, 1}}},
+    {UNROLL, FREE, 1, 1, {1, 1, 1}, UNROLL_DEEPLY, {{128, 1, 1}}},
+    {UNROLL, FREE, 1, 3, {1, 1, 1}, 8, {{64, 4, 1}, {8, 16, 1}}},
+    {UNROLL, GROUPED, 1, 3, {1, 1, 1}, 8, {{0}}},
+    {JAM, FREE, 1, 1, {2, 1, 1}, 0, {{128, 1, 1}}},
+    {JAM, FREE, 1, 1, {4, 1, 1}, 0, {{128, 1, 1}}},
+    {JAM, FREE, 2, 3, {1, 4, 1}, 0, {{128, 2, 1}, {32, 8, 1}, {8, 32, 1}}},
+    {JAM, FREE, 2, 2, {2, 2, 1}, 0, {{32, 8, 1}}},
+    {JAM, FREE, 2, 2, {4, 4, 1}, 0, {{32, 4, 1}}},
+    {JAM, FREE, 3, 3, {1, 2, 4}, 0, {{32, 4, 1}}},
+    {JAM, GROUPED, 1, 3, {4, 1, 1}, 0, {{0}}},
+    {JAM, GROUPED, 1, 1, {8, 1, 1}, 0, {{0}}},
+    {JAM, GROUPED, 2, 3, {2, 2, 1}, 0, {{0}}},
+    {JAM, GROUPED, 2, 3, {4, 4, 1}, 0, {{0}}},
 };
 
 /* Enough for loop-carried values to be in registers and guards to be few; unrolling comes later. */
@@ -38,98 +47,105 @@ static const char simplification[] =
     "simplifycfg,mergereturn," CFG_CANONICAL_PASSES ")";
 
 struct menu {
-    struct entry entries[GPU_MAX_CANDIDATES];
+    struct entry entries[ARRAY_LEN(recipes)];
+    const struct recipe *recipes[ARRAY_LEN(recipes)];
     unsigned count;
-    bool combines; /* one candidate does already */
+    bool combines; /* one entry does already */
 };
 
 static bool is_wanted(struct unit *unit, const struct body *body, const struct recipe *recipe,
                       const struct menu *menu)
 {
-    if (recipe->grouped != (bool)body->kernel->info.observes_groups ||
-        body->dims < recipe->fewest_dims || body->dims > recipe->most_dims ||
-        menu->count == GPU_MAX_CANDIDATES)
+    if (recipe->grouping != (body->kernel->info.observes_groups ? GROUPED : FREE) ||
+        body->dims < recipe->fewest_dims || body->dims > recipe->most_dims)
         return false;
+    switch (recipe->technique) {
+    case GENERAL: return true;
     /* Contended atomics are so slow that even a first build combines them. */
-    if (recipe->technique == COMBINE)
-        return !menu->combines && combine_applies(unit, body);
-    return recipe->technique == RESHAPE ||
-           (unit->facts.explore &&
-            (recipe->technique != UNROLL || unroll_load_loops(unit, body->function, false)));
+    case COMBINE: return !menu->combines && combine_applies(unit, body);
+    case UNROLL:
+        return unit->facts.explore && unroll_loops(unit, body->function, recipe->unroll, false);
+    default: return unit->facts.explore;
+    }
 }
 
-static void add_recipe(struct unit *unit, const struct body *body, const struct recipe *recipe,
-                       struct menu *menu)
+static void add_entry(struct unit *unit, const struct body *body, const struct recipe *recipe,
+                      struct entry entry, struct menu *menu)
 {
-    struct entry entry = menu->entries[0];
-    memcpy(entry.candidate.copies, recipe->copies, sizeof recipe->copies);
-    memcpy(entry.candidate.block, recipe->block, sizeof recipe->block);
-    if (recipe->technique != RESHAPE) {
-        if (!(entry.runs = jam_create(unit, body, &entry.candidate)))
-            return;
-        entry.tuned = true;
-        entry.deep = recipe->technique == UNROLL;
-        entry.candidate.loops = recipe->technique == COMBINE;
-        entry.symbol =
-            arena_format(&unit->arena, "%s$%s%ux%ux%u$%u", entry.symbol,
-                         entry.deep              ? "unroll"
-                         : entry.candidate.loops ? "combine"
-                                                 : "jam",
-                         recipe->copies[0], recipe->copies[1], recipe->copies[2], menu->count);
-    }
+    const unsigned *copies = recipe->copies;
+    memcpy(entry.candidate.copies, copies, sizeof recipe->copies);
+    memcpy(entry.candidate.block, recipe->shapes[0], sizeof *recipe->shapes);
+    entry.tuned = recipe->technique != GENERAL;
+    entry.deep = recipe->technique == UNROLL;
+    entry.candidate.loops = recipe->technique == COMBINE;
+    if (entry.tuned && !(entry.runs = jam_create(unit, body, &entry.candidate)))
+        return;
+    if (entry.deep)
+        entry.symbol = arena_format(&unit->arena, "%s$unroll%u", entry.symbol, recipe->unroll);
+    else if (entry.tuned)
+        entry.symbol = arena_format(&unit->arena, "%s$%s%ux%ux%u", entry.symbol,
+                                    entry.candidate.loops ? "combine" : "jam", copies[0], copies[1],
+                                    copies[2]);
     menu->combines |= entry.candidate.loops;
+    menu->recipes[menu->count] = recipe;
     menu->entries[menu->count++] = entry;
 }
 
-static bool finish_entry(struct unit *unit, const struct body *body, struct entry *entry)
+static bool apply_technique(struct unit *unit, const struct body *body, const struct recipe *recipe,
+                            struct entry *entry)
 {
-    if (!entry->deep && !entry->candidate.loops)
+    if (recipe->technique == UNROLL)
+        unroll_loops(unit, entry->runs, recipe->unroll, true);
+    if (recipe->technique != COMBINE)
         return true;
-    /* Only the bodies are marked for inlining, and those of earlier kernels are no longer needed.
-     */
+    /* A jammed body has atomics in its call of the plain one too. */
     if (!unit_run_passes(unit, "always-inline") ||
-        !unit_run_function_passes(unit, entry->runs, "function(sroa,simplifycfg)"))
+        !unit_run_function_passes(unit, entry->runs, "function(sroa)"))
         return false;
-    if (entry->deep)
-        unroll_load_loops(unit, entry->runs, true);
-    else
-        entry->combination = combine_atomics(unit, body, entry->runs);
+    entry->combination = combine_atomics(unit, body, entry->runs);
     return true;
 }
 
-static const char *describe(struct unit *unit, const struct kernel *kernel,
-                            const struct entry *entry)
+static void describe(struct unit *unit, const struct body *body, const struct entry *entry,
+                     const unsigned block[3], struct string_list *notes)
 {
     const struct gpu_candidate *candidate = &entry->candidate;
-    return arena_format(&unit->arena, GPU_CANDIDATE_LINE "%s %s %u %u %u %u %u %u %u %u %u",
-                        kernel->info.symbol, entry->symbol, candidate->copies[0],
-                        candidate->copies[1], candidate->copies[2], candidate->block[0],
-                        candidate->block[1], candidate->block[2], candidate->local_copies,
-                        candidate->loops, candidate->dims);
+    unit_push_string(
+        unit, notes,
+        arena_format(&unit->arena, GPU_CANDIDATE_LINE "%s %s %u %u %u %u %u %u %u %u %u",
+                     body->kernel->info.symbol, entry->symbol, candidate->copies[0],
+                     candidate->copies[1], candidate->copies[2], block[0], block[1], block[2],
+                     candidate->local_copies, candidate->loops, candidate->dims));
 }
 
 bool candidates_create(struct unit *unit, const struct body *body, struct string_list *notes)
 {
-    struct menu menu = {.count = 1};
-    menu.entries[0] =
-        (struct entry){.symbol = body->kernel->info.symbol,
-                       .runs = body->function,
-                       .candidate = {.copies = {1, 1, 1}, .local_copies = 1, .dims = body->dims}};
+    const struct entry general = {
+        .symbol = body->kernel->info.symbol,
+        .runs = body->function,
+        .candidate = {.copies = {1, 1, 1}, .local_copies = 1, .dims = body->dims}};
     if ((unit->facts.explore || combine_applies(unit, body)) &&
         !unit_run_function_passes(unit, body->function, simplification))
         return false;
+    struct menu menu = {0};
     for (size_t i = 0; i < ARRAY_LEN(recipes) && !unit->options.no_optimization; i++) {
         if (is_wanted(unit, body, &recipes[i], &menu))
-            add_recipe(unit, body, &recipes[i], &menu);
+            add_entry(unit, body, &recipes[i], general, &menu);
     }
     for (unsigned i = 0; i < menu.count; i++) {
-        if (!finish_entry(unit, body, &menu.entries[i]))
+        if (!apply_technique(unit, body, menu.recipes[i], &menu.entries[i]))
             return false;
     }
+
+    entry_create(unit, body, &general);
+    describe(unit, body, &general, general.candidate.block, notes);
     for (unsigned i = 0; i < menu.count; i++) {
-        if (i == 0 || menu.entries[i].tuned)
+        const struct recipe *recipe = menu.recipes[i];
+        if (menu.entries[i].tuned)
             entry_create(unit, body, &menu.entries[i]);
-        unit_push_string(unit, notes, describe(unit, body->kernel, &menu.entries[i]));
+        for (unsigned shape = 0; shape < MAX_SHAPES && (shape == 0 || recipe->shapes[shape][0]);
+             shape++)
+            describe(unit, body, &menu.entries[i], recipe->shapes[shape], notes);
     }
     return true;
 }

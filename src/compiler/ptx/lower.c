@@ -67,6 +67,22 @@ static void lower_instruction(struct unit *unit, LLVMValueRef instruction)
     }
 }
 
+/* libdevice reduces a large angle in a loop over a table that is not marked constant, and forbids
+ * unrolling it. Unrolled, the loop is six multiplications by constants. */
+static void expose_angle_table(struct unit *unit)
+{
+    LLVMValueRef table = LLVMGetNamedGlobal(unit->module, "__cudart_i2opi_f");
+    if (!table)
+        return;
+    LLVMSetGlobalConstant(table, true);
+    FOR_EACH_USE (use, table) {
+        LLVMValueRef user = LLVMGetUser(use);
+        if (LLVMIsAInstruction(user))
+            LLVMSetMetadata(LLVMGetBasicBlockTerminator(LLVMGetInstructionParent(user)),
+                            ir_metadata_kind(unit, "llvm.loop"), NULL);
+    }
+}
+
 static void set_string_attribute(struct unit *unit, LLVMValueRef function, const char *name,
                                  const char *value)
 {
@@ -77,6 +93,7 @@ static void set_string_attribute(struct unit *unit, LLVMValueRef function, const
 
 bool ptx_lower_operations(struct unit *unit)
 {
+    expose_angle_table(unit);
     FOR_EACH_FUNCTION (function, unit->module) {
         if (LLVMIsDeclaration(function))
             continue;

@@ -95,5 +95,5 @@ bool ptx_build(struct unit *unit)
            unit_run_passes(
                unit,
                "function(sroa,instcombine<no-verify-fixpoint>,infer-address-spaces),default<O3>") &&
-           unit_checkpoint(unit, "optimize", NULL) && emit(unit, &notes);
+           ptx_repair(unit) && unit_checkpoint(unit, "optimize", NULL) && emit(unit, &notes);
 }

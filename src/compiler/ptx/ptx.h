@@ -14,11 +14,12 @@ bool ptx_build(struct unit *unit);
 
 /* The rest is for the stages of this folder. */
 
-/* ---- lower.c, memory.c, variables.c ---- */
+/* ---- lower.c, memory.c, variables.c, repairs.c ---- */
 
 bool ptx_lower_operations(struct unit *unit);
 bool ptx_lower_assertions(struct unit *unit);
 bool ptx_prepare_memory(struct unit *unit);
+bool ptx_repair(struct unit *unit);
 /* Adds a line to `notes` for each variable that the back end must connect. */
 bool ptx_share_variables(struct unit *unit, struct string_list *notes);
 
@@ -93,8 +94,10 @@ unsigned jam_step(const struct body *body, unsigned dimension);
 LLVMValueRef jam_create(struct unit *unit, const struct body *body,
                         struct gpu_candidate *candidate);
 
-/* Marks the loops that only wait for their loads, if `mark`. False if there is none. */
-bool unroll_load_loops(struct unit *unit, LLVMValueRef function, bool mark);
+enum { UNROLL_DEEPLY = 32 };
+
+/* Whether any loop is worth unrolling `count` times. If `mark`, those loops will be. */
+bool unroll_loops(struct unit *unit, LLVMValueRef function, unsigned count, bool mark);
 
 enum { MAX_WINDOWS = 4 };
 

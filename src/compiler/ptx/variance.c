@@ -44,7 +44,7 @@ static bool can_be_copied(LLVMValueRef instruction, const struct block *block)
     case LLVMCall: {
         LLVMValueRef callee = ir_callee(instruction);
         return meets_others(instruction) || is_hint(instruction) ||
-               LLVMIsAMemIntrinsic(instruction) ||
+               LLVMIsAMemIntrinsic(instruction) || ir_is_arithmetic_assembly(instruction) ||
                (callee && LLVMIsDeclaration(callee) && ir_is_pure(instruction) &&
                 !ir_get_attribute(callee, LLVMAttributeFunctionIndex, "convergent"));
     }

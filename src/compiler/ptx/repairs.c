@@ -1,0 +1,104 @@
+/* Ways round two faults of LLVM 19's PTX writer. They run after the optimizer, which could
+ * otherwise bring either back. */
+#include "compiler/ptx/ptx.h"
+
+#include <string.h>
+
+static bool is_vector_of(LLVMTypeRef type, unsigned lanes)
+{
+    return LLVMGetTypeKind(type) == LLVMVectorTypeKind && LLVMGetVectorSize(type) == lanes;
+}
+
+/* The same layout, with a fourth lane in each vector of three. */
+static LLVMTypeRef padded_type(struct unit *unit, LLVMTypeRef type)
+{
+    if (is_vector_of(type, 3))
+        return LLVMVectorType(LLVMGetElementType(type), 4);
+    if (LLVMGetTypeKind(type) == LLVMArrayTypeKind)
+        return LLVMArrayType2(padded_type(unit, LLVMGetElementType(type)),
+                              LLVMGetArrayLength2(type));
+    if (LLVMGetTypeKind(type) != LLVMStructTypeKind)
+        return type;
+    unsigned count = LLVMCountStructElementTypes(type);
+    LLVMTypeRef *members = ARENA_NEW(&unit->arena, LLVMTypeRef, count);
+    bool changed = false;
+    for (unsigned i = 0; i < count; i++) {
+        members[i] = padded_type(unit, LLVMStructGetTypeAtIndex(type, i));
+        changed |= members[i] != LLVMStructGetTypeAtIndex(type, i);
+    }
+    return changed
+               ? LLVMStructTypeInContext(unit->context, members, count, LLVMIsPackedStruct(type))
+               : type;
+}
+
+static LLVMValueRef padded_constant(struct unit *unit, LLVMValueRef constant, LLVMTypeRef type)
+{
+    if (LLVMTypeOf(constant) == type)
+        return constant;
+    if (LLVMIsNull(constant) || LLVMIsUndef(constant))
+        return LLVMConstNull(type);
+    LLVMTypeKind kind = LLVMGetTypeKind(type);
+    unsigned count = kind == LLVMVectorTypeKind ? 4 : LLVMGetNumOperands(constant);
+    LLVMValueRef *parts = ARENA_NEW(&unit->arena, LLVMValueRef, count);
+    for (unsigned i = 0; i < count; i++) {
+        LLVMTypeRef part = kind == LLVMStructTypeKind ? LLVMStructGetTypeAtIndex(type, i)
+                                                      : LLVMGetElementType(type);
+        LLVMValueRef old = LLVMGetAggregateElement(constant, i);
+        parts[i] = old ? padded_constant(unit, old, part) : LLVMConstNull(part);
+    }
+    return kind == LLVMVectorTypeKind  ? LLVMConstVector(parts, count)
+           : kind == LLVMArrayTypeKind ? LLVMConstArray2(LLVMGetElementType(type), parts, count)
+                                       : LLVMConstNamedStruct(type, parts, count);
+}
+
+/* It leaves out the padding of a vector of three, which shifts the rest of an initializer. */
+static void pad_initializer(struct unit *unit, LLVMValueRef global)
+{
+    LLVMTypeRef type = padded_type(unit, LLVMGlobalGetValueType(global));
+    LLVMValueRef value = LLVMGetInitializer(global);
+    if (!value || LLVMIsUndef(value) || type == LLVMTypeOf(value))
+        return;
+    LLVMValueRef padded = LLVMAddGlobalInAddressSpace(
+        unit->module, type, "", LLVMGetPointerAddressSpace(LLVMTypeOf(global)));
+    LLVMSetInitializer(padded, padded_constant(unit, value, type));
+    LLVMSetLinkage(padded, LLVMGetLinkage(global));
+    LLVMSetAlignment(padded, LLVMGetAlignment(global));
+    LLVMSetGlobalConstant(padded, LLVMIsGlobalConstant(global));
+    LLVMSetExternallyInitialized(padded, LLVMIsExternallyInitialized(global));
+    const char *name = arena_format(&unit->arena, "%s", ir_name(global));
+    LLVMReplaceAllUsesWith(global, padded);
+    LLVMDeleteGlobal(global);
+    LLVMSetValueName2(padded, name, strlen(name));
+}
+
+/* It loads sixteen bytes as one aligned access, whatever their alignment. */
+static void split_byte_load(struct unit *unit, LLVMValueRef load)
+{
+    LLVMTypeRef type = LLVMTypeOf(load), half = LLVMVectorType(ir_integer_type(unit, 8), 8);
+    if (type != LLVMVectorType(ir_integer_type(unit, 8), 16) || LLVMGetAlignment(load) >= 16)
+        return;
+    LLVMBuilderRef builder = ir_before(unit, load);
+    LLVMValueRef halves[2], order[16];
+    for (unsigned i = 0; i < 2; i++) {
+        halves[i] =
+            LLVMBuildLoad2(builder, half, ir_offset(unit, LLVMGetOperand(load, 0), 8 * i), "");
+        LLVMSetAlignment(halves[i], LLVMGetAlignment(load));
+        LLVMSetVolatile(halves[i], LLVMGetVolatile(load));
+    }
+    for (unsigned i = 0; i < 16; i++)
+        order[i] = ir_int32(unit, i);
+    ir_replace(load, LLVMBuildShuffleVector(builder, halves[0], halves[1],
+                                            LLVMConstVector(order, 16), ""));
+}
+
+bool ptx_repair(struct unit *unit)
+{
+    FOR_EACH_GLOBAL (global, unit->module)
+        pad_initializer(unit, global);
+    FOR_EACH_FUNCTION (function, unit->module) {
+        FOR_EACH_INSTRUCTION (load, function)
+            if (LLVMIsALoadInst(load))
+                split_byte_load(unit, load);
+    }
+    return true;
+}
