@@ -49,9 +49,9 @@ static void each_technique_applies_only_where_it_is_legal(void **state)
         " combine_least$combine",
     };
     static const char *const refused[] = {
-        " refused_uneven_loop$", " refused_barrier_of_some_groups$",
-        " refused_volatile$",    " jam_guarded$unroll",
-        " jam_tickets$combine",  " uncombined_two_operations$combine",
+        " refused_uneven_loop$jam", " refused_barrier_of_some_groups$",
+        " refused_volatile$",       " jam_guarded$unroll",
+        " jam_tickets$combine",     " uncombined_two_operations$combine",
         " uncombined_fence$",
     };
     char *text = compile(TECHNIQUES_PATH, "--explore");

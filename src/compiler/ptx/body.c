@@ -212,6 +212,17 @@ static void gather_allocas(struct unit *unit, LLVMValueRef function)
     }
 }
 
+static bool has_fence(LLVMValueRef function)
+{
+    FOR_EACH_INSTRUCTION (instruction, function) {
+        LLVMValueRef callee = ir_callee(instruction);
+        if (callee && ir_name_starts(callee, "llvm.nvvm.membar") &&
+            !ir_name_starts(callee, "llvm.nvvm.membar.cta"))
+            return true;
+    }
+    return false;
+}
+
 struct body body_create(struct unit *unit, struct kernel *kernel)
 {
     LLVMValueRef old = kernel_function(unit, kernel);
@@ -223,7 +234,7 @@ struct body body_create(struct unit *unit, struct kernel *kernel)
     LLVMTypeRef type =
         LLVMFunctionType(LLVMVoidTypeInContext(unit->context), types, count + BODY_EXTRAS, false);
     struct body body = {kernel, declare_body(unit, old, type), 0,
-                        ARENA_NEW(&unit->arena, bool, count)};
+                        ARENA_NEW(&unit->arena, bool, count), has_fence(old)};
     for (unsigned i = 0; i < count; i++)
         body.is_struct[i] = ir_byval_type(old, i);
 

@@ -19,7 +19,7 @@ static bool is_transparent(LLVMValueRef function)
             (access.written && ptx_is_wild(access.written)))
             return false;
     }
-    return !ptx_has_fence(function);
+    return true;
 }
 
 static struct value_list atomics_of(struct unit *unit, const struct kernel *kernel,
@@ -43,7 +43,7 @@ static unsigned count_windows(struct unit *unit, const struct kernel *kernel, LL
 
 bool combine_applies(struct unit *unit, const struct body *body)
 {
-    return !unit->facts.overlap && !body->kernel->info.observes_groups &&
+    return !unit->facts.overlap && !body->has_fence && !body->kernel->info.observes_groups &&
            count_windows(unit, body->kernel, body->function) && is_transparent(body->function);
 }
 

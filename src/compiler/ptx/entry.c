@@ -60,8 +60,9 @@ static void name_entry(struct unit *unit, const struct body *body, const struct 
         annotate(unit, function, "minctasm", 1);
 }
 
-static LLVMValueRef load_argument(struct unit *unit, const struct parameter_info *parameter,
-                                  LLVMTypeRef type, LLVMValueRef address, bool aligned)
+static LLVMValueRef load_argument(struct unit *unit, const struct body *body,
+                                  const struct parameter_info *parameter, LLVMTypeRef type,
+                                  LLVMValueRef address, bool aligned)
 {
     LLVMBuilderRef builder = unit->builder;
     LLVMTypeRef byte = ir_integer_type(unit, 8);
@@ -76,6 +77,7 @@ static LLVMValueRef load_argument(struct unit *unit, const struct parameter_info
         return LLVMBuildGEP2(builder, byte, ptx_dynamic_local(unit), &value, 1, "");
     if (parameter->kind != PARAMETER_BUFFER)
         return is_bool ? LLVMBuildIsNotNull(builder, value, "") : value;
+    ptx_note_buffer(unit, body, parameter, value);
     if (aligned) {
         LLVMValueRef parts[] = {value, ir_int64(unit, GPU_TUNED_ALIGNMENT)};
         LLVMOperandBundleRef bundle = LLVMCreateOperandBundle("align", strlen("align"), parts, 2);
@@ -104,9 +106,10 @@ static LLVMValueRef *load_arguments(struct unit *unit, const struct body *body,
         }
         LLVMValueRef address =
             ir_offset(unit, LLVMGetParam(function, ENTRY_ARGUMENTS), parameter->offset);
-        arguments[i] = body->is_struct[i] ? address
-                                          : load_argument(unit, parameter, LLVMTypeOf(declared),
-                                                          address, entry->tuned);
+        arguments[i] =
+            body->is_struct[i]
+                ? address
+                : load_argument(unit, body, parameter, LLVMTypeOf(declared), address, entry->tuned);
     }
 
     LLVMValueRef record = LLVMGetParam(function, ENTRY_RECORD);

@@ -4,7 +4,7 @@
  * buffer that the kernel never writes, that overlaps no other, and that no fence hands over. */
 #include "compiler/ptx/ptx.h"
 
-#include <string.h>
+static const char read_only_buffer[] = "accel.read_only";
 
 LLVMValueRef ptx_dynamic_local(struct unit *unit)
 {
@@ -28,17 +28,6 @@ LLVMValueRef ptx_add_local(struct unit *unit, LLVMTypeRef type, unsigned alignme
     return global;
 }
 
-bool ptx_has_fence(LLVMValueRef function)
-{
-    FOR_EACH_INSTRUCTION (instruction, function) {
-        LLVMValueRef callee = ir_callee(instruction);
-        if (callee && ir_name_starts(callee, "llvm.nvvm.membar") &&
-            !ir_name_starts(callee, "llvm.nvvm.membar.cta"))
-            return true;
-    }
-    return false;
-}
-
 bool ptx_is_wild(LLVMValueRef pointer)
 {
     LLVMValueRef objects[IR_MAX_OBJECTS];
@@ -50,33 +39,39 @@ bool ptx_is_wild(LLVMValueRef pointer)
     return count == 0;
 }
 
-void ptx_mark_read_only(struct unit *unit, LLVMValueRef load)
+static void set_flag(struct unit *unit, LLVMValueRef load, const char *name)
 {
     LLVMSetMetadata(
-        load, ir_metadata_kind(unit, "invariant.load"),
+        load, ir_metadata_kind(unit, name),
         LLVMMetadataAsValue(unit->context, LLVMMDNodeInContext2(unit->context, NULL, 0)));
 }
 
-static bool is_read_only(const struct kernel *kernel, LLVMValueRef function, LLVMValueRef pointer)
+void ptx_mark_read_only(struct unit *unit, LLVMValueRef load)
 {
-    LLVMValueRef object = ir_underlying_object(pointer);
-    for (unsigned i = 0; i < kernel->info.parameter_count; i++) {
-        const struct parameter_info *parameter = &kernel->info.parameters[i];
-        if (LLVMGetParam(function, i) == object)
-            return parameter->kind == PARAMETER_BUFFER && !parameter->is_written;
-    }
-    return false;
+    set_flag(unit, load, "invariant.load");
 }
 
-static void mark_read_only_loads(struct unit *unit, const struct kernel *kernel,
-                                 LLVMValueRef function)
+void ptx_note_buffer(struct unit *unit, const struct body *body,
+                     const struct parameter_info *parameter, LLVMValueRef pointer)
 {
-    FOR_EACH_INSTRUCTION (load, function) {
-        if (LLVMIsALoadInst(load) && !LLVMGetVolatile(load) &&
-            LLVMGetOrdering(load) == LLVMAtomicOrderingNotAtomic &&
-            is_read_only(kernel, function, LLVMGetOperand(load, 0)))
-            ptx_mark_read_only(unit, load);
+    if (!parameter->is_written && !unit->facts.overlap && !body->has_fence)
+        set_flag(unit, pointer, read_only_buffer);
+}
+
+bool ptx_mark_read_only_loads(struct unit *unit)
+{
+    unsigned flag = ir_metadata_kind(unit, read_only_buffer);
+    FOR_EACH_FUNCTION (function, unit->module) {
+        FOR_EACH_INSTRUCTION (load, function) {
+            if (!LLVMIsALoadInst(load) || LLVMGetVolatile(load) ||
+                LLVMGetOrdering(load) != LLVMAtomicOrderingNotAtomic)
+                continue;
+            LLVMValueRef buffer = ir_underlying_object(LLVMGetOperand(load, 0));
+            if (LLVMIsALoadInst(buffer) && LLVMGetMetadata(buffer, flag))
+                ptx_mark_read_only(unit, load);
+        }
     }
+    return true;
 }
 
 bool ptx_prepare_memory(struct unit *unit)
@@ -92,11 +87,6 @@ bool ptx_prepare_memory(struct unit *unit)
             LLVMReplaceAllUsesWith(global, dynamic);
             LLVMDeleteGlobal(global);
         }
-    }
-    for (size_t i = 0; i < unit->kernel_count && !unit->facts.overlap; i++) {
-        LLVMValueRef function = kernel_function(unit, &unit->kernels[i]);
-        if (function && !ptx_has_fence(function))
-            mark_read_only_loads(unit, &unit->kernels[i], function);
     }
     return true;
 }

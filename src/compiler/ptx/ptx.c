@@ -95,5 +95,6 @@ bool ptx_build(struct unit *unit)
            unit_run_passes(
                unit,
                "function(sroa,instcombine<no-verify-fixpoint>,infer-address-spaces),default<O3>") &&
-           ptx_repair(unit) && unit_checkpoint(unit, "optimize", NULL) && emit(unit, &notes);
+           ptx_repair(unit) && ptx_mark_read_only_loads(unit) &&
+           unit_checkpoint(unit, "optimize", NULL) && emit(unit, &notes);
 }

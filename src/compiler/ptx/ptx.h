@@ -19,6 +19,8 @@ bool ptx_build(struct unit *unit);
 bool ptx_lower_operations(struct unit *unit);
 bool ptx_lower_assertions(struct unit *unit);
 bool ptx_prepare_memory(struct unit *unit);
+/* This comes after the optimizer, which drops the mark from a load that it splits. */
+bool ptx_mark_read_only_loads(struct unit *unit);
 bool ptx_repair(struct unit *unit);
 /* Adds a line to `notes` for each variable that the back end must connect. */
 bool ptx_share_variables(struct unit *unit, struct string_list *notes);
@@ -29,8 +31,6 @@ LLVMValueRef ptx_dynamic_local(struct unit *unit);
 void ptx_mark_read_only(struct unit *unit, LLVMValueRef load);
 /* Adds an array in local memory. */
 LLVMValueRef ptx_add_local(struct unit *unit, LLVMTypeRef type, unsigned alignment);
-/* Whether the function orders its accesses for others with a fence. */
-bool ptx_has_fence(LLVMValueRef function);
 /* Whether the access may go anywhere, as through a pointer that was loaded from memory. */
 bool ptx_is_wild(LLVMValueRef pointer);
 
@@ -43,7 +43,12 @@ struct body {
     LLVMValueRef function;
     unsigned dims;   /* 1 to 3: it ignores its position in later dimensions */
     bool *is_struct; /* by parameter: it is the address of a value in the packed arguments */
+    bool has_fence;  /* with which it orders its accesses for other groups */
 };
+
+/* In memory.c. `pointer` is an entry's load of a buffer's address. */
+void ptx_note_buffer(struct unit *unit, const struct body *body,
+                     const struct parameter_info *parameter, LLVMValueRef pointer);
 
 /* Leaves the kernel's function as a declaration. */
 struct body body_create(struct unit *unit, struct kernel *kernel);
