@@ -2,6 +2,7 @@
 #include "opencl.h"
 
 #include "common/util.h"
+#include "stacks.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -99,10 +100,12 @@ static accel_status start(const accel_backend_device **devices, size_t *count)
     /* GPUs first, so that "opencl" means the same whichever order the loader has them in. */
     static const cl_device_type types[] = {CL_DEVICE_TYPE_GPU, CL_DEVICE_TYPE_ACCELERATOR,
                                            CL_DEVICE_TYPE_CPU};
+    size_t stack_bytes = default_stack_raise();
     for (size_t t = 0; t < ARRAY_LEN(types); t++) {
         for (cl_uint p = 0; p < platform_count && p < MAX_PLATFORMS; p++)
             list_platform(platforms[p], types[t]);
     }
+    default_stack_set(stack_bytes);
     if (listed_count == 0)
         return host->fail(ACCEL_ERROR_NOT_FOUND, "no OpenCL driver has a device with a compiler");
     *devices = listed;
