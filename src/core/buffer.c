@@ -37,7 +37,7 @@ accel_status block_await(accel_device *device, struct block *block, accel_stream
     if (status == ACCEL_OK && done) {
         block->ready = NULL;
         events->destroy(ready);
-    } else if (status == ACCEL_OK && ready) {
+    } else if (status == ACCEL_OK && ready && stream != block->ready_stream) {
         status = events->join(stream->handle, ready);
         stream_count_work(stream);
     }
