@@ -14,3 +14,61 @@ test_env = {
   'XDG_CACHE_HOME': meson.project_build_root() / 'test-cache',
   'CUDA_CACHE_PATH': meson.project_build_root() / 'test-cache/cuda',
 }
+
+subdir('mock')
+
+support_dep = declare_dependency(
+  sources: 'support.c',
+  compile_args: '-DMOCK_DIRECTORY="@0@"'.format(mock_directory),
+  dependencies: harness_dep,
+)
+
+foreach name : [
+  'arguments',
+  'buffer',
+  'device',
+  'faults',
+  'graph',
+  'info',
+  'initialization',
+  'kernel',
+  'model',
+  'plugin',
+  'pool',
+  'range',
+  'rect',
+  'stream',
+  'threads',
+]
+  program = executable(name, name + '.c', dependencies: support_dep)
+  test(name, program, suite: 'runtime', env: test_env, depends: mock_modules, timeout: 240)
+endforeach
+
+test(
+  'number',
+  executable('number', 'number.c', '../../src/core/number.c', dependencies: harness_dep),
+  suite: 'runtime',
+)
+
+strict = ['-pedantic-errors', '-Wall', '-Wextra', '-Wconversion', '-Wshadow', '-Werror']
+test(
+  'header as C11',
+  executable('header_c', 'header.c', c_args: strict, dependencies: accel_dep),
+  suite: 'runtime',
+)
+if add_languages('cpp', required: false, native: false)
+  header_cpp = executable(
+    'header_cpp',
+    configure_file(input: 'header.c', output: 'header.cpp', copy: true),
+    cpp_args: strict + '-std=c++17',
+    dependencies: accel_dep,
+  )
+  test('header as C++17', header_cpp, suite: 'runtime')
+endif
+
+test(
+  'library',
+  find_program('library.sh'),
+  args: [accel_lib, files('../../include/accel.h')],
+  suite: 'runtime',
+)
