@@ -89,8 +89,11 @@ FILES(DEFINE_TESTS)
 #define LIST_TESTS(file)                                                                           \
     cmocka_unit_test(file##_are_right), cmocka_unit_test(nvcc_agrees_on_##file),
 
-int main(void)
+/* An argument is a pattern for the tests to run, so that the files can be run side by side. */
+int main(int count, char **arguments)
 {
+    if (count > 1)
+        cmocka_set_test_filter(arguments[1]);
     const struct CMUnitTest tests[] = {FILES(LIST_TESTS)};
     return run_on_backends("cpu cuda", tests, ARRAY_LEN(tests));
 }

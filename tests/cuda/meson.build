@@ -19,7 +19,18 @@ foreach name : ['features', 'programs']
       dependencies: harness_dep,
     ),
   }
-  test(name, cuda_tests[name], suite: 'cuda', env: cuda_env, depends: cuda_needs, timeout: 300)
+endforeach
+test('programs', cuda_tests['programs'], suite: 'cuda', env: cuda_env, depends: cuda_needs, timeout: 300)
+foreach file : ['atomics', 'blocks', 'cxx', 'groups', 'halves', 'intrinsics', 'math', 'warps']
+  test(
+    file,
+    cuda_tests['features'],
+    args: '*' + file + '*',
+    suite: 'cuda',
+    env: cuda_env,
+    depends: cuda_needs,
+    timeout: 300,
+  )
 endforeach
 test(
   'features-reference',

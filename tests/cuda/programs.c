@@ -267,7 +267,8 @@ static void a_gpu_runs_what_the_cpu_refuses(void **state)
 {
     const struct fixture *f = *state;
     const char *sources[][2] = {
-        {"__global__ void k(int *out) { asm(\"add.u32 %0, %laneid, 16;\" : \"=r\"(*out)); }",
+        {"__global__ void k(int *out) { asm(\"mov.u32 %0, %laneid;\" : \"=r\"(*out)); "
+         "*out += 16; }",
          "test.cu:1: inline PTX"},
         {"#include <mma.h>\n"
          "using namespace nvcuda::wmma;\n"

@@ -80,12 +80,12 @@ TEST(conversions)
 {
     CHECK_DIGEST(0x214e2d23, float, MODES(__float2int, x));
     CHECK_DIGEST(0x09803154, float, MODES(__float2uint, x));
-    CHECK_DIGEST(0x0a240a99, float, MODES(__float2ll, x));
-    CHECK_DIGEST(0xbd414bb9, float, MODES(__float2ull, x));
-    CHECK_DIGEST(0x3c22aea3, double, MODES(__double2int, x));
-    CHECK_DIGEST(0x2c209922, double, MODES(__double2uint, x));
-    CHECK_DIGEST(0x43e21203, double, MODES(__double2ll, x));
-    CHECK_DIGEST(0x303649a9, double, MODES(__double2ull, x));
+    CHECK_DIGEST(0xac18cace, float, MODES(__float2ll, x));
+    CHECK_DIGEST(0x5f360bee, float, MODES(__float2ull, x));
+    CHECK_DIGEST(0x7e81ca93, double, MODES(__double2int, x));
+    CHECK_DIGEST(0x6e7fb512, double, MODES(__double2uint, x));
+    CHECK_DIGEST(0xf70a8f74, double, MODES(__double2ll, x));
+    CHECK_DIGEST(0xe35ec71a, double, MODES(__double2ull, x));
     CHECK_DIGEST(0x2fa095b4, u64, MODES(__int2float, x));
     CHECK_DIGEST(0xde6a6496, u64, MODES(__uint2float, x));
     CHECK_DIGEST(0x00dba2d8, u64, MODES(__ll2float, x));

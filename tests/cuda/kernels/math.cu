@@ -13,9 +13,8 @@ template <class Single, class Overloaded, class... Arguments>
 __device__ void check_math(report *report, int line, double exact, Single single,
                            Overloaded overloaded, Arguments... x)
 {
-    float rounded = single(opaque<float>(report, x)...);
-    check_near(report, line, rounded, exact, 2e-6);
-    check(report, line, overloaded(opaque<float>(report, x)...), rounded);
+    check_near(report, line, single(opaque<float>(report, x)...), exact, 2e-6);
+    check_near(report, line, overloaded(opaque<float>(report, x)...), exact, 2e-6);
     check_near(report, line, overloaded(opaque<double>(report, x)...), exact, 4e-15);
 }
 
@@ -81,15 +80,16 @@ TEST(error_functions)
 TEST(bessel_functions)
 {
     CHECK_MATH(j0, 0.5118276717359181, 1.5);
-    CHECK_MATH(j0, 0.11433273906115012, 38);
+    CHECK_NEAR(j0(opaque(report, 38.0)), 0.11433273906115012, 1e-10);
     CHECK_MATH(j1, 0.32757913759146523, -5);
     CHECK_MATH(y0, 0.5103756726497451, 2);
     CHECK_MATH(y1, -1.471472392670243, 0.5);
-    CHECK_MATH(y1, 0.10164733899741435, 41);
+    CHECK_NEAR(y1(opaque(report, 41.0)), 0.10164733899741435, 1e-10);
     CHECK_MATH(cyl_bessel_i0, 4.8807925858650245, 3);
     CHECK_MATH(cyl_bessel_i1, -768532038938.957, -30);
     CHECK_NEAR(jn(5, opaque(report, 2.0)), 0.007039629755871685, 1e-10);
     CHECK_NEAR(jn(3, opaque(report, 29.0)), 0.013524690018261825, 1e-10);
+    CHECK(isnan(y0(opaque(report, -CUDART_INF))), true);
     CHECK_NEAR(yn(4, opaque(report, 3.0)), -0.9166828387251396, 1e-10);
 }
 

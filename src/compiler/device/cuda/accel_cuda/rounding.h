@@ -52,6 +52,16 @@ template <class _Real> __ACCEL_ANYWHERE _Real __accel_to_whole(__accel_rounding 
                                   : __x;
 }
 
+/* Casts saturate on every device. A GPU turns a NaN into 0 from 32 bits to 32, and otherwise into
+ * the top bit. */
+template <class _Integer, class _Real>
+__ACCEL_ANYWHERE _Integer __accel_to_integer(__accel_rounding __mode, _Real __x)
+{
+    if (sizeof(_Integer) + sizeof(_Real) > 8 && __x != __x)
+        return 1ull << (8 * sizeof(_Integer) - 1);
+    return __accel_to_whole(__mode, __x);
+}
+
 #ifdef __ACCEL_CPU__
 /* The cpu rounds to nearest, finds the sign of its error exactly, and corrects the result. */
 #define __ACCEL_UNFUSED _Pragma("clang fp contract(off)")
@@ -147,14 +157,16 @@ __ACCEL_DEVICE _Real __accel_fma(__accel_rounding __mode, _Real __x, _Real __y, 
 __ACCEL_EACH_ROUNDING(__ACCEL_ARITHMETIC, float, f, fmaf)
 __ACCEL_EACH_ROUNDING(__ACCEL_ARITHMETIC, double, d, fma)
 
-/* Casts to integers saturate on every device. */
+/* LLVM 19 takes its _rz conversions from integers for plain ones, which round to nearest. */
 #define __ACCEL_INTEGER_CONVERSIONS(mode, llvm, Real, letter, Integer, name, short_name)           \
     __ACCEL_DEVICE Integer __##Real##2##name##_##mode(Real __x)                                    \
     {                                                                                              \
-        return __ACCEL_CONVERTED(__nvvm_##letter##2##short_name##_##llvm, (Integer)__accel_to_whole(__accel_##mode, __x)); \
+        return __ACCEL_CONVERTED(__nvvm_##letter##2##short_name##_##llvm, __accel_to_integer<Integer>(__accel_##mode, __x)); \
     }                                                                                              \
     __ACCEL_DEVICE Real __##name##2##Real##_##mode(Integer __x)                                    \
     {                                                                                              \
+        if (__accel_##mode == __accel_rz)                                                          \
+            return __accel_from_integer<Real>(__accel_rz, __x);                                    \
         return __ACCEL_CONVERTED(__nvvm_##short_name##2##letter##_##llvm, __accel_from_integer<Real>(__accel_##mode, __x)); \
     }
 #define __ACCEL_CONVERSIONS(Real, letter)                                                          \

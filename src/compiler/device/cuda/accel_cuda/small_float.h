@@ -84,7 +84,7 @@ __ACCEL_ANYWHERE __ACCEL_SMALL __ACCEL_NAME(__accel_to_, )(__accel_rounding __mo
 #define __ACCEL_SMALL_FROM(mode, llvm, Number, prefix)                                             \
     __ACCEL_ANYWHERE __ACCEL_SMALL __ACCEL_NAME(prefix, _##mode)(Number __x) { return __ACCEL_NAME(__accel_to_, )(__accel_##mode, __accel_to_float(__x)); }
 #define __ACCEL_SMALL_TO(mode, llvm, Integer, name)                                                \
-    __ACCEL_ANYWHERE Integer __ACCEL_NAME(__, 2##name##_##mode)(__ACCEL_SMALL __x) { return __accel_to_whole(__accel_##mode, (float)__x); }
+    __ACCEL_ANYWHERE Integer __ACCEL_NAME(__, 2##name##_##mode)(__ACCEL_SMALL __x) { return __accel_to_integer<Integer>(__accel_##mode, (float)__x); }
 #define __ACCEL_SMALL_INTEGER(Integer, name)                                                       \
     __ACCEL_EACH_ROUNDING(__ACCEL_SMALL_FROM, Integer, __##name##2)                                \
     __ACCEL_EACH_ROUNDING(__ACCEL_SMALL_TO, Integer, name)

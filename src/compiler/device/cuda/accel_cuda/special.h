@@ -144,8 +144,10 @@ __ACCEL_LONG double __accel_jn(int __n, double __x)
 
 __ACCEL_LONG double __accel_yn(int __n, double __x)
 {
+    if (__x < 0)
+        return NAN;
     __accel_bessel __b = __x > 25 ? __accel_bessel_far(__x) : __accel_bessel_near(0, fabs(__x));
-    return __x < 0 ? NAN : __accel_bessel_climb(__n, __x, __b.__y[0], __b.__y[1]);
+    return __accel_bessel_climb(__n, __x, __b.__y[0], __b.__y[1]);
 }
 
 /* The modified Bessel function of order 0 or 1, by its power series or its asymptotic one. */
