@@ -149,8 +149,9 @@ __ACCEL_DEVICE unsigned __accel_each_part(unsigned __x, unsigned __y, _Operation
 #define __ACCEL_PACKED_ORDER(name, relation)                                                       \
     __ACCEL_PACKED_BOTH(cmp##name, wrap, -(__a relation __b)) __ACCEL_PACKED_BOTH(set##name, wrap, __a relation __b)
 
+/* The max() in negss keeps -32768 from a 16-bit negation, which went wrong on sm_90. */
 __ACCEL_PACKED(abs, signed, wrap, abs(__a), = 0)      __ACCEL_PACKED(absss, signed, saturate, abs(__a), = 0)
-__ACCEL_PACKED(neg, signed, wrap, -__a, = 0)          __ACCEL_PACKED(negss, signed, saturate, -__a, = 0)
+__ACCEL_PACKED(neg, signed, wrap, -__a, = 0)          __ACCEL_PACKED(negss, signed, saturate, -max(__a, -32767), = 0)
 __ACCEL_PACKED(add, signed, wrap, __a + __b)          __ACCEL_PACKED(sub, signed, wrap, __a - __b)
 __ACCEL_PACKED(addss, signed, saturate, __a + __b)    __ACCEL_PACKED(subss, signed, saturate, __a - __b)
 __ACCEL_PACKED(addus, unsigned, saturate, __a + __b)  __ACCEL_PACKED(subus, unsigned, saturate, __a - __b)
