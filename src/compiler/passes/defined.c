@@ -58,7 +58,7 @@ static void define_division(struct unit *unit, LLVMValueRef division)
     if (opcode == LLVMSDiv)
         result = LLVMBuildSelect(
             builder, LLVMBuildICmp(builder, LLVMIntEQ, divisor, ir_integer(type, -1), ""),
-            LLVMBuildNeg(builder, dividend, ""), result, "");
+            LLVMBuildNeg(builder, result, ""), result, "");
     ir_replace(division, result);
 }
 
