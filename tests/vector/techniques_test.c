@@ -131,11 +131,33 @@ static void techniques_apply_only_where_legal(void **state)
     built_free(&built);
 }
 
+static void lanes_that_meet_across_a_branch_take_the_reference_path(void **state)
+{
+    (void)state;
+    struct built built = build((struct compile_request){
+        .source = text_bytes("extern \"C\" __global__ void meet(int *out) {\n"
+                             "    int lane = threadIdx.x;\n"
+                             "    if (lane & 1) out[lane] = __shfl_xor_sync(~0u, lane * 2, 1);\n"
+                             "    else atomicAdd(&out[lane], __shfl_xor_sync(~0u, lane * 3, 1));\n"
+                             "}\n"),
+        .name = "meet.cu",
+        .language = LANGUAGE_CUDA,
+    });
+    assert_contains(kernel_named(&built, "meet")->path_reason, "both sides of a branch");
+    int out[32] = {0};
+    launch(&built, "meet",
+           (struct run){.items = {32}, .group = {32}, .arguments = ARGUMENTS(BUFFER(out))});
+    for (int lane = 0; lane < 32; lane++)
+        assert_int_equal(out[lane], (lane ^ 1) * (lane & 1 ? 3 : 2));
+    built_free(&built);
+}
+
 int main(void)
 {
     static enum cpu_level levels[] = {CPU_LEVEL_HOST, CPU_LEVEL_SSE2, CPU_LEVEL_AVX2};
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(techniques_apply_only_where_legal),
+        cmocka_unit_test(lanes_that_meet_across_a_branch_take_the_reference_path),
         cmocka_unit_test_prestate(results_match_the_reference_path, &levels[0]),
         cmocka_unit_test_prestate(results_match_the_reference_path, &levels[1]),
         cmocka_unit_test_prestate(results_match_the_reference_path, &levels[2]),

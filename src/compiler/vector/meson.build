@@ -17,6 +17,7 @@ vector_sources = files(
   'prepare/row_walks.c',
   'prepare/transfers.c',
   'prepare/waiting.c',
+  'prepare/warp_meetings.c',
   'regions.c',
   'survey.c',
   'sweep.c',

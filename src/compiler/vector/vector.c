@@ -69,9 +69,13 @@ static const char *check_waiting(struct staged_kernel *staged, const struct cfg 
     staged->takes_locks = waiting == WAITING_FOR_LOCK;
     if (waiting == WAITING_FOR_OTHER)
         return refusal(unit, at, "a loop that waits for another work-item");
-    if (staged->takes_locks && has_warp_operation(cfg->function))
+    if (!has_warp_operation(cfg->function))
+        return NULL;
+    if (staged->takes_locks)
         return refusal(unit, at, "a lock in a kernel with warp operations");
-    return NULL;
+    at = find_split_warp_operation(divergence_analyze(unit, cfg, EXTENT_WARP, 0));
+    return at ? refusal(unit, at, "a warp operation that both sides of a branch take part in")
+              : NULL;
 }
 
 /* Makes the regions, or says why not. */

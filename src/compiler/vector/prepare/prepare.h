@@ -34,6 +34,9 @@ bool mark_row_walks(const struct divergence *divergence);
  * whole group, and the analysis be of EXTENT_GROUP. */
 LLVMValueRef build_active_extent(const struct divergence *divergence, LLVMValueRef sweep);
 
+/* A warp operation at which lanes may have to meet those on the other side of a branch; or NULL. */
+LLVMValueRef find_split_warp_operation(const struct divergence *divergence);
+
 enum waiting {
     WAITING_NONE,
     WAITING_FOR_LOCK,  /* lanes that took turns at a lock would never release it */
