@@ -20,4 +20,10 @@ bool pass_lower_printf(struct unit *unit);
  * the declaration `scalar` does; NULL if there is none. */
 LLVMValueRef math_vector_function(struct unit *unit, LLVMValueRef scalar, unsigned lanes);
 
+/* Whether a call of this pure declaration stands for one instruction. */
+bool math_is_instruction(LLVMValueRef function);
+
+/* Puts those instructions in. It runs on the CPU's finished entries. */
+bool pass_math_instructions(struct unit *unit);
+
 #endif

@@ -112,6 +112,7 @@ static bool link_own_math(struct unit *unit)
     bool is_cpu = unit->target.kind == TARGET_CPU;
     answer(unit, "__accel_has_fma", !is_cpu || unit->cpu.has_fma);
     answer(unit, "__accel_has_sleef", is_cpu);
+    answer(unit, "__accel_has_avx512", is_cpu && unit->cpu.is_x86 && unit->cpu.vector_bits == 512);
     return true;
 }
 

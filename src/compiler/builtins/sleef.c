@@ -1,11 +1,12 @@
 #include "compiler/builtins/sleef.h"
 
 #include "compiler/builtins/builtins.h"
-#include "compiler/ir/ir.h"
+#include "compiler/builtins/instructions.h"
+#include "compiler/builtins/lanes.h"
 
 #include <string.h>
 
-enum { MAX_ARGUMENTS = 2, MAX_LANES = 64 };
+enum { MAX_ARGUMENTS = 2 };
 
 struct sleef_name {
     const char *function; /* "sin" */
@@ -68,19 +69,8 @@ void sleef_choose_family(struct unit *unit)
     }
 }
 
-/* The `count` lanes from `first` on, of `low` followed by `high`. */
-static LLVMValueRef take_lanes(struct unit *unit, LLVMValueRef low, LLVMValueRef high,
-                               unsigned first, unsigned count)
-{
-    LLVMValueRef indices[MAX_LANES];
-    for (unsigned i = 0; i < count; i++)
-        indices[i] = ir_int32(unit, first + i);
-    return LLVMBuildShuffleVector(unit->builder, low, high, LLVMConstVector(indices, count), "");
-}
-
 /* Defines `whole` as two calls of `half`. */
-static void define_in_halves(struct unit *unit, LLVMValueRef whole, LLVMValueRef half,
-                             unsigned lanes)
+static void define_in_halves(struct unit *unit, LLVMValueRef whole, LLVMValueRef half)
 {
     LLVMSetLinkage(whole, LLVMInternalLinkage);
     ir_add_attribute(whole, LLVMAttributeFunctionIndex, "alwaysinline", 0);
@@ -92,24 +82,23 @@ static void define_in_halves(struct unit *unit, LLVMValueRef whole, LLVMValueRef
     for (unsigned side = 0; side < 2; side++) {
         LLVMValueRef arguments[MAX_ARGUMENTS];
         for (unsigned i = 0; i < LLVMCountParams(whole); i++)
-            arguments[i] = take_lanes(unit, LLVMGetParam(whole, i), LLVMGetParam(whole, i),
-                                      side * lanes / 2, lanes / 2);
+            arguments[i] = lanes_half(unit, LLVMGetParam(whole, i), side);
         results[side] = ir_call(unit, half, arguments, LLVMCountParams(whole));
     }
-    LLVMBuildRet(unit->builder, take_lanes(unit, results[0], results[1], 0, lanes));
+    LLVMBuildRet(unit->builder, lanes_join(unit, results));
     LLVMDisposeBuilder(unit->builder);
     unit->builder = callers;
 }
 
 LLVMValueRef math_vector_function(struct unit *unit, LLVMValueRef scalar, unsigned lanes)
 {
+    if (math_is_instruction(scalar))
+        return instruction_for_lanes(unit, scalar, lanes);
     struct sleef_name name;
     if (!sleef_parse(unit, scalar, &name) || LLVMCountParams(scalar) > MAX_ARGUMENTS ||
-        lanes * element_bits(&name) < 128 || lanes > MAX_LANES)
+        lanes * element_bits(&name) < 128)
         return NULL;
-    LLVMTypeRef vector = LLVMVectorType(LLVMTypeOf(LLVMGetParam(scalar, 0)), lanes);
-    LLVMTypeRef type =
-        LLVMFunctionType(vector, (LLVMTypeRef[]){vector, vector}, LLVMCountParams(scalar), false);
+    LLVMTypeRef type = lanes_function_type(scalar, lanes);
     if (lanes * element_bits(&name) <= (is_fused(unit) ? unit->cpu.vector_bits : 128))
         return ir_declare(unit, spell(unit, &name, lanes), type, true);
 
@@ -117,6 +106,6 @@ LLVMValueRef math_vector_function(struct unit *unit, LLVMValueRef scalar, unsign
         arena_format(&unit->arena, "__accel_%s%c.%u", name.function, name.type, lanes);
     LLVMValueRef wide = ir_declare(unit, wide_name, type, true);
     if (LLVMIsDeclaration(wide))
-        define_in_halves(unit, wide, math_vector_function(unit, scalar, lanes / 2), lanes);
+        define_in_halves(unit, wide, math_vector_function(unit, scalar, lanes / 2));
     return wide;
 }

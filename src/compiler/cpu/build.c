@@ -3,6 +3,7 @@
 #include "compiler/cpu/cpu.h"
 
 #include "common/cpu_services.h"
+#include "compiler/builtins/builtins.h"
 #include "compiler/ir/ir.h"
 #include "compiler/reference/reference.h"
 #include "compiler/vector/vector.h"
@@ -125,6 +126,7 @@ static const struct pass cpu_passes[] = {
     {"services", cpu_lower_services},
     {"helpers", reference_lower_helpers},
     {"paths", take_paths},
+    {"math-instructions", pass_math_instructions},
     {"descriptors", cpu_describe_kernels},
     {"emit", cpu_emit},
 };

@@ -1,6 +1,7 @@
 /* Refuses what is used but never defined. On a CPU it could otherwise bind to the host's libc. */
 #include "compiler/passes/passes.h"
 
+#include "compiler/builtins/builtins.h"
 #include "compiler/ir/ir.h"
 #include "compiler/ir/primitives.h"
 
@@ -17,7 +18,7 @@ static bool is_provided(const struct unit *unit, LLVMValueRef function)
         return true;
     if (unit->target.kind == TARGET_PTX)
         return ir_name_starts(function, "llvm.") || ir_name_starts(function, "__nv");
-    return ir_name_starts(function, "Sleef_") ||
+    return ir_name_starts(function, "Sleef_") || math_is_instruction(function) ||
            (ir_name_starts(function, "llvm.") && !ir_name_starts(function, "llvm.nvvm."));
 }
 

@@ -1,5 +1,6 @@
 #include "compiler/vector/survey.h"
 
+#include "compiler/builtins/builtins.h"
 #include "compiler/ir/primitives.h"
 #include "compiler/vector/analysis/segments.h"
 #include "compiler/vector/build.h"
@@ -49,7 +50,8 @@ static double scalar_cost_of(LLVMValueRef instruction)
     if (is_division(instruction) || ir_opcode(instruction) == LLVMFDiv ||
         (callee && ir_name_starts(callee, "llvm.sqrt")))
         return COST_DIVIDE;
-    return LLVMIsACallInst(instruction) && !(callee && LLVMGetIntrinsicID(callee)) ? COST_CALL : 1;
+    bool is_inline = callee && (LLVMGetIntrinsicID(callee) || math_is_instruction(callee));
+    return LLVMIsACallInst(instruction) && !is_inline ? COST_CALL : 1;
 }
 
 static double scattered_cost(struct unit *unit, LLVMValueRef access)

@@ -8,6 +8,7 @@
  * uses SLEEF throughout. A GPU has no SLEEF, and uses libclc for the little that is not here. */
 PURE bool __accel_has_fma(void);
 PURE bool __accel_has_sleef(void);
+PURE bool __accel_has_avx512(void);
 
 #define POLYNOMIAL(x, ...)                                                                         \
     ({                                                                                             \

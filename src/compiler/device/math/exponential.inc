@@ -16,6 +16,15 @@
 /* ROUNDER, with the biases of the two factors that scale_by_rounded() makes. */
 #define EXP_ROUNDER (ROUNDER + 2 * EXPONENT_BIAS)
 
+/* Single instructions that give the same bits as the portable steps beside which they are used. */
+#define AVX512(name, ...)                                                                          \
+    PURE __attribute__((overloadable)) REAL name(__VA_ARGS__)                                      \
+        __asm("__accel_avx512_" #name "." LETTER);
+AVX512(scalef, REAL, REAL)
+AVX512(getexp, REAL)
+AVX512(getmant, REAL)
+AVX512(fixupimm, REAL, REAL)
+
 /* Keeps a NaN. */
 HELPER REAL limit(REAL x, REAL bound)
 {
@@ -26,6 +35,8 @@ HELPER REAL limit(REAL x, REAL bound)
 /* x 2^k, given k + EXP_ROUNDER. Two factors reach both the subnormals and infinity. */
 HELPER REAL scale_by_rounded(REAL x, REAL rounded)
 {
+    if (__accel_has_avx512())
+        return scalef(x, rounded - EXP_ROUNDER);
     BITS half_unit = (BITS)1 << (FRACTION_BITS - 1), exponent = to_bits(REAL_INFINITY);
     BITS halved = to_bits(rounded) * half_unit;
     return x * from_bits(halved & exponent) * from_bits((halved + half_unit) & exponent);
@@ -87,6 +98,12 @@ HELPER REAL fused_exp10(REAL x)
 /* Writes x as (1 + f) 2^k, with 1 + f in [sqrt(1/2), sqrt(2)), and returns f. */
 HELPER REAL split_for_log(REAL x, REAL *k)
 {
+    if (__accel_has_avx512()) {
+        REAL fraction = getmant(x);
+        bool high = fraction >= (REAL)M_SQRT2;
+        *k = PICK(high, getexp(x) + 1, getexp(x));
+        return PICK(high, fraction / 2, fraction) - 1;
+    }
     int exponent;
     REAL f = split_exponent(x, (REAL)M_SQRT1_2, &exponent) - 1;
     *k = exponent;
@@ -105,6 +122,8 @@ HELPER REAL log_tail(REAL f, REAL extra)
 /* `logarithm`, unless x is outside the positive finite numbers. */
 HELPER REAL log_or_special(REAL x, REAL logarithm)
 {
+    if (__accel_has_avx512())
+        return fixupimm(logarithm, x);
     REAL not_positive = PICK(x == 0, -REAL_INFINITY, REAL_NAN);
     return PICK(x > 0, PICK(x == REAL_INFINITY, x, logarithm), not_positive);
 }
@@ -112,7 +131,9 @@ HELPER REAL log_or_special(REAL x, REAL logarithm)
 HELPER REAL fused_log(REAL x)
 {
     REAL k, f = split_for_log(x, &k);
-    return log_or_special(x, FMA(k, LN2, f + log_tail(f, k * LN2_LOW)));
+    /* A float's log(2) happens to be rounded very little. */
+    REAL rest = BY_TYPE(log_tail(f, f), f + log_tail(f, k * LN2_LOW));
+    return log_or_special(x, FMA(k, LN2, rest));
 }
 
 HELPER REAL fused_log2(REAL x)

@@ -24,14 +24,21 @@ float __nv_fast_cosf(float x)
     return fast_sin(x, rounded - 0x1.8p23f - 0.5f, rounded);
 }
 
+float __nv_fast_log2f(float x)
+{
+    if (!__accel_has_fma())
+        return sleef_log2(x);
+    float k, f = split_for_log(x, &k);
+    return log_or_special(x, FMA(f, POLYNOMIAL(f, FAST_LOG2_FLOAT), k));
+}
+
 /* clang-format off */
 float __nv_fast_exp10f(float x) { return nv_exp2(x * 0x1.a934f0p+1f); }
 float __nv_fast_expf(float x) { return nv_exp2(x * M_LOG2E_F); }
 float __nv_fast_fdividef(float x, float y) { return x / y; }
-float __nv_fast_log10f(float x) { return nv_log10(x); }
-float __nv_fast_log2f(float x) { return nv_log2(x); }
-float __nv_fast_logf(float x) { return nv_log(x); }
-float __nv_fast_powf(float x, float y) { return nv_exp2(y * nv_log2(x)); }
+float __nv_fast_log10f(float x) { return __nv_fast_log2f(x) * 0x1.344136p-2f; }
+float __nv_fast_logf(float x) { return __nv_fast_log2f(x) * M_LN2_F; }
+float __nv_fast_powf(float x, float y) { return nv_exp2(y * __nv_fast_log2f(x)); }
 float __nv_fast_tanf(float x) { return __nv_fast_sinf(x) / __nv_fast_cosf(x); }
 float __nv_fast_tanhf(float x) { return nv_tanh(x); }
 /* clang-format on */

@@ -110,6 +110,8 @@ FITS = [
     Fit("EXP2", "2^r = 1 + r P(r)", (6, 0), -0.5, 0.5, exp2_tail, lambda r: r / (r * LN2).exp()),
     Fit("LOG", "log(1 + f) = f + f^2 P(f)", (9, 0), -0.2929, 0.4143, log_tail,
         lambda f: f * f / (1 + f).ln()),
+    Fit("FAST_LOG2", "log2(1 + f) = f P(f)", (8, 0), -0.2929, 0.4143,
+        lambda f: (1 + f).ln() / LN2 / f, one),
     Fit("ATANH", "2 atanh(s) = 2 s + s^3 P(s^2)", (0, 7), 0, 0.0295, atanh_tail, itself),
     Fit("PRECISE_ATANH", "2 atanh(s) = 2 s + 2/3 s^3 + s^5 P(s^2)", (3, 8), 0, 0.0295,
         lambda z: (atanh_tail(z) - Decimal(2) / 3) / z, lambda z: z * z),

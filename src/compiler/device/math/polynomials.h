@@ -22,6 +22,12 @@
     0x1.99a414p-3f, -0x1.5425bap-3f, 0x1.226eb0p-3f, \
     -0x1.0f4102p-3f, 0x1.085bc8p-3f, -0x1.383172p-4f
 
+/* log2(1 + f) = f P(f); P on [-0.2929, 0.4143] */
+#define FAST_LOG2_FLOAT \
+    0x1.715474p+0f, -0x1.715514p-1f, 0x1.ec796ap-2f, \
+    -0x1.70eb7ap-2f, 0x1.25bf6cp-2f, -0x1.fc5d32p-3f, \
+    0x1.e2b6aap-3f, -0x1.332480p-3f
+
 /* 2 atanh(s) = 2 s + s^3 P(s^2); P on [0, 0.0295] */
 #define ATANH_DOUBLE \
     0x1.5555555555593p-1, 0x1.999999997f979p-2, 0x1.2492494235e83p-2, \

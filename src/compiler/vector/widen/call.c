@@ -103,7 +103,7 @@ LLVMValueRef widen_call(struct wave *wave, LLVMValueRef call, unsigned part, LLV
         else
             arguments[i] = is_vector_type(type) ? wave_vector(wave, argument, part) : argument;
         /* What an inactive lane holds could send a library function down its slow path. */
-        if (!LLVMGetIntrinsicID(callee) && !mask_is_full(mask))
+        if (!LLVMGetIntrinsicID(callee) && !math_is_instruction(callee) && !mask_is_full(mask))
             arguments[i] = wave_select(wave, mask, arguments[i], LLVMConstNull(type));
     }
     return ir_call(wave->unit, callee, arguments, count);

@@ -3,6 +3,7 @@
  *
  * Blocks are laid out by position, so this only ever goes forward, and a block runs only when some
  * lane is in it. Masks and phis live in variables, which LLVM turns back into SSA values. */
+#include "compiler/builtins/builtins.h"
 #include "compiler/vector/analysis/speculation.h"
 #include "compiler/vector/widen/wave.h"
 
@@ -186,7 +187,8 @@ static bool is_rare(const struct flow *flow, const struct block *block)
     if (!LLVMGetMetadata(branch, ir_metadata_kind(flow->unit, "prof")))
         return false;
     FOR_EACH_IN_BLOCK (instruction, block->ir) {
-        if (ir_callee(instruction) && !LLVMGetIntrinsicID(ir_callee(instruction)))
+        if (ir_callee(instruction) && !LLVMGetIntrinsicID(ir_callee(instruction)) &&
+            !math_is_instruction(ir_callee(instruction)))
             return true;
     }
     return false;
