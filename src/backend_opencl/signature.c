@@ -106,7 +106,9 @@ static cl_int visit_parameters(struct survey *survey, cl_kernel kernel,
             continue;
         struct stored_parameter parameter = parameter_of(&argument, type);
         section_write(writer, SECTION_PARAMETER, &parameter, sizeof parameter);
-        section_write(writer, SECTION_PARAMETER_NAME, argument.name, strlen(argument.name));
+        /* PoCL renames whatever has the name of a built-in function. */
+        const char *name = argument.name + (strncmp(argument.name, "_cl_", 4) == 0 ? 4 : 0);
+        section_write(writer, SECTION_PARAMETER_NAME, name, strlen(name));
         section_write(writer, SECTION_PARAMETER_TYPE, argument.type_name,
                       strlen(argument.type_name));
     }
