@@ -147,7 +147,7 @@ static bool build_file(int count, char **arguments)
     const char *path = line.request.name = arguments[optind];
     const char *extension = strrchr(path, '.');
     line.request.language =
-        extension && !strcmp(extension, ".cu") ? LANGUAGE_CUDA : LANGUAGE_OPENCL;
+        extension && !strcasecmp(extension, ".cu") ? LANGUAGE_CUDA : LANGUAGE_OPENCL;
     int file = open(path, O_RDONLY | O_CLOEXEC);
     if (file < 0 || !(line.request.source = read_descriptor(&line.arena, file)).data) {
         perror(path);

@@ -281,7 +281,7 @@ static void a_gpu_runs_what_the_cpu_refuses(void **state)
         if (is_cpu(f)) {
             assert_fails(try_build(f, sources[i][0], NULL, &program), ACCEL_ERROR_UNSUPPORTED,
                          sources[i][1]);
-        } else if (i == 0 || *NVCC) {
+        } else if (i == 0 || strlen(NVCC) > 0) {
             program = build(f, sources[i][0]);
             assert_int_equal(run(f, program, "k"), 16);
             accel_program_release(program);
