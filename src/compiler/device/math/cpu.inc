@@ -1,6 +1,7 @@
 /* The part of cpu.cl that is written once for both types. */
 
 /* clang-format off */
+#include "math/avx512.inc"
 #include "math/exact.inc"
 #include "math/sleef.inc"
 #include "math/exponential.inc"

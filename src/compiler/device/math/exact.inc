@@ -29,7 +29,8 @@ OVERLOAD REAL nv_remquo(REAL x, REAL y, int *q) { return remainder_and_quotient(
 OVERLOAD REAL nv_scalbn(REAL x, int n) { return nv_ldexp(x, n); }
 
 HELPER REAL power_of_two(SIGNED_BITS n) { return from_bits((BITS)(n + EXPONENT_BIAS) << FRACTION_BITS); }
-HELPER bool is_finite_nonzero(REAL x) { return (ABS(x) < REAL_INFINITY) & (x != 0); }
+/* Comparisons with constants would become a class test, which x86 code does slowly. */
+HELPER bool is_finite_nonzero(REAL x) { return (x + x < x) | (x + x > x); }
 /* clang-format on */
 
 /* x - 2 k, in [-1, 1]. */

@@ -16,15 +16,6 @@
 /* ROUNDER, with the biases of the two factors that scale_by_rounded() makes. */
 #define EXP_ROUNDER (ROUNDER + 2 * EXPONENT_BIAS)
 
-/* Single instructions that give the same bits as the portable steps beside which they are used. */
-#define AVX512(name, ...)                                                                          \
-    PURE __attribute__((overloadable)) REAL name(__VA_ARGS__)                                      \
-        __asm("__accel_avx512_" #name "." LETTER);
-AVX512(scalef, REAL, REAL)
-AVX512(getexp, REAL)
-AVX512(getmant, REAL)
-AVX512(fixupimm, REAL, REAL)
-
 /* Keeps a NaN. */
 HELPER REAL limit(REAL x, REAL bound)
 {

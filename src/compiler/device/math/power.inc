@@ -32,7 +32,7 @@ HELPER REAL fused_pow(REAL x, REAL y)
 
     power = PICK((ABS(x) == 1) & (y == y), (REAL)1, power);
     power = PICK(is_odd(y), COPYSIGN(power, x), power);
-    power = PICK((x < 0) & (x > -REAL_INFINITY) & (RINT(y) != y), REAL_NAN, power);
+    power = PICK((x < 0) & (high < REAL_INFINITY) & (RINT(y) != y), REAL_NAN, power);
     return PICK((y == 0) | (x == 1), (REAL)1, power);
 }
 
