@@ -2,8 +2,8 @@
 
 #include "common/arithmetic.h"
 
-/* After a launch that was too long for one thread, this many are shared without asking again. */
-enum { LAUNCHES_TO_SHARE = 32 };
+/* How many launches are shared, or run alone where that is a close call, before asking again. */
+enum { SHARED_SPELL = 32, ALONE_SPELL = 1024 };
 
 /* How many times the leader's best time a trial may take. The race drops anything this slow. */
 enum { GIVE_UP_FACTOR = 2 };
@@ -20,15 +20,44 @@ struct advice history_advise(struct history *history, unsigned candidate_count, 
     const struct race *race = &class->race;
     unsigned candidate = race_pick(race, candidate_count);
     double leader_ns = candidate == race->winner ? 0 : race->best[race->winner] * (double)items;
+    uint64_t alone_ns = smaller(larger(class->shared_ns, ALONE_NS), MOST_ALONE_NS);
     const struct advice advice = {
         .candidate = candidate,
         .give_up_ns = (uint64_t)(GIVE_UP_FACTOR * leader_ns),
         .leader = race->winner,
-        .alone = history_expects_brief(history, items),
+        .alone_ns = history_expects_brief(history, items) ? alone_ns : 0,
         .item_ns = class->item_ns,
     };
     pthread_mutex_unlock(&history->lock);
     return advice;
+}
+
+/* The lead's own time leaves out the waking of others, but is also short if they had the work. */
+static bool may_be_brief(const struct outcome *outcome)
+{
+    return outcome->lead_items && outcome->lead_ns < MOST_ALONE_NS &&
+           outcome->ns < 10 * MOST_ALONE_NS;
+}
+
+static void choose_sharing(struct history *history, unsigned index, const struct advice *followed,
+                           const struct outcome *outcome)
+{
+    struct size_class *class = &history->classes[index];
+    if (followed->alone_ns && outcome->ns < ALONE_NS)
+        return;
+    if (class->spell_launches) {
+        class->spell_launches--;
+        if (!followed->alone_ns)
+            class->shared_ns = smaller(class->shared_ns, outcome->ns);
+    }
+    if (followed->alone_ns && (outcome->ns > followed->alone_ns || !class->spell_launches)) {
+        history->brief_classes &= ~(1u << index);
+        class->spell_launches = SHARED_SPELL;
+        class->shared_ns = UINT64_MAX;
+    } else if (!class->spell_launches && may_be_brief(outcome)) {
+        history->brief_classes |= 1u << index;
+        class->spell_launches = ALONE_SPELL;
+    }
 }
 
 void history_record(struct history *history, unsigned candidate_count, uint64_t items,
@@ -43,14 +72,6 @@ void history_record(struct history *history, unsigned candidate_count, uint64_t 
     if (outcome->lead_items)
         class->item_ns = (double)outcome->lead_ns / (double)outcome->lead_items;
 
-    bool brief = outcome->lead_items && outcome->lead_ns < ALONE_NS;
-    if (followed->alone && !brief) {
-        history->brief_classes &= ~(1u << race_class(items));
-        class->launches_to_share = LAUNCHES_TO_SHARE;
-    } else if (class->launches_to_share) {
-        class->launches_to_share--;
-    } else if (brief && !followed->alone) {
-        history->brief_classes |= 1u << race_class(items);
-    }
+    choose_sharing(history, race_class(items), followed, outcome);
     pthread_mutex_unlock(&history->lock);
 }

@@ -8,8 +8,10 @@
 #include <stdatomic.h>
 
 enum {
-    /* Sharing out less work than this costs more than it saves. */
+    /* Sharing out less work than this always costs more than it saves. */
     ALONE_NS = 2500,
+    /* Up to here it depends on how many cores there are and how far apart, so both are tried. */
+    MOST_ALONE_NS = 10000,
 };
 
 struct history {
@@ -18,7 +20,8 @@ struct history {
     struct size_class {
         struct race race;
         double item_ns;
-        unsigned launches_to_share; /* before it may be tried alone again */
+        uint64_t shared_ns;      /* the best of the latest spell of shared launches */
+        unsigned spell_launches; /* left before the other way may be tried */
     } classes[RACE_CLASSES];
     atomic_uint brief_classes; /* a bit for each; away from the above, which change each launch */
 };
@@ -29,8 +32,8 @@ struct advice {
      * launch is no trial. */
     uint64_t give_up_ns;
     unsigned leader;
-    bool alone;     /* one thread is likely to be the fastest */
-    double item_ns; /* one core's time for a work-item; zero if unknown */
+    uint64_t alone_ns; /* if not zero, one thread is the fastest as long as it takes less */
+    double item_ns;    /* one core's time for a work-item; zero if unknown */
 };
 
 struct outcome {

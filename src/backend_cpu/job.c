@@ -8,7 +8,7 @@ enum { TAKE_DIVISOR = 8 };
 void division_start(struct division *division, const struct job *job, unsigned cores)
 {
     uint64_t steps = job->end - job->first;
-    division->job = job;
+    division->job = *job;
     division->part_count = job->in_order ? 1 : cores;
     division->unit = (steps >> 31) + 1;
     division->grain = larger(job->grain / division->unit, 1);
@@ -24,7 +24,13 @@ void division_start(struct division *division, const struct job *job, unsigned c
 void division_work(const struct division *division, unsigned home)
 {
     struct share share = {.division = division, .part = home < division->part_count ? home : 0};
-    division->job->work(division->job, &share);
+    division->job.work(&division->job, &share);
+}
+
+void division_prefetch(const struct division *division)
+{
+    for (unsigned i = 0; i < division->part_count; i++)
+        __builtin_prefetch(&division->parts[i]);
 }
 
 /* The owner takes from the front and thieves from the back, so each keeps to its own memory. */
@@ -38,7 +44,7 @@ static bool take(const struct share *share, uint64_t *first, uint64_t *end)
         uint64_t low = (uint32_t)bounds, high = bounds >> 32;
         if (low == high)
             return false;
-        uint64_t fraction = division->job->in_order ? 0 : (high - low) / TAKE_DIVISOR;
+        uint64_t fraction = division->job.in_order ? 0 : (high - low) / TAKE_DIVISOR;
         uint64_t count = smaller(larger(fraction, division->grain), high - low);
         *first = stealing ? high - count : low;
         *end = *first + count;
@@ -51,13 +57,15 @@ static bool take(const struct share *share, uint64_t *first, uint64_t *end)
 bool share_next(struct share *share, uint64_t *first, uint64_t *end)
 {
     const struct division *division = share->division;
-    const struct job *job = division->job;
+    const struct job *job = &division->job;
     for (; share->parts_emptied < division->part_count; share->parts_emptied++) {
         if (take(share, first, end)) {
             *first = job->first + *first * division->unit;
             *end = smaller(job->first + *end * division->unit, job->end);
             return true;
         }
+        if (share->parts_emptied == 0)
+            division_prefetch(division);
         if (++share->part == division->part_count)
             share->part = 0;
     }

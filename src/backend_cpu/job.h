@@ -20,14 +20,16 @@ struct job {
     bool in_order;
 };
 
-/* What is left of one core's part: the next unit in the low half, the end in the high half. */
+/* All that one core writes during a job, so that cores do not queue up for one cache line. */
 struct part {
+    /* What is left: the next unit in the low half, the end in the high half. */
     SEPARATE _Atomic uint64_t bounds;
+    atomic_uint members; /* the pool's count of this core's threads that have joined */
 };
 
 /* A job while it runs. */
 struct division {
-    const struct job *job;
+    struct job job; /* a copy, away from the busy stack of the thread that leads */
     uint64_t unit;  /* steps in a unit; above one only where 32 bits could not count the steps */
     uint64_t grain; /* in units */
     unsigned part_count;
@@ -46,6 +48,9 @@ void division_start(struct division *division, const struct job *job, unsigned c
 
 /* Runs the job's work function on this thread, which owns the part `home`. */
 void division_work(const struct division *division, unsigned home);
+
+/* Starts to fetch every part into this core's cache, so that a walk over them waits only once. */
+void division_prefetch(const struct division *division);
 
 /* Takes the next steps for this thread. Returns false when the whole job has been handed out. */
 bool share_next(struct share *share, uint64_t *first, uint64_t *end);

@@ -12,8 +12,8 @@
 #include <string.h>
 
 enum {
-    GRAIN_NS = 600, /* work enough to hide the cost of taking it */
-    FEWEST_TAKES_PER_CORE = 4,
+    GRAIN_NS = 1000, /* work enough to hide the cost of taking it */
+    FEWEST_TAKES_PER_CORE = 2,
     /* A launch that is expected to be brief starts with this fraction of its groups, and is shared
      * after all if they alone take too long. */
     PROBE_DIVISOR = 8,
@@ -128,12 +128,12 @@ static void work(const struct job *job, struct share *share)
 
 /* Returns how many groups are done. `now` is the time, before and after. */
 static uint64_t run_alone(struct run *run, struct workspace *workspace, uint64_t groups,
-                          uint64_t *now)
+                          uint64_t limit_ns, uint64_t *now)
 {
     uint64_t start = *now, done = divide_up(groups, PROBE_DIVISOR);
     worker_start(run, workspace);
     run_groups(run, workspace, 0, done);
-    if (done < groups && clock_now() - start < ALONE_NS) {
+    if (done < groups && (clock_now() - start) * groups / done < limit_ns * 3 / 2) {
         run_groups(run, workspace, done, groups);
         done = groups;
     }
@@ -210,7 +210,7 @@ static void run_launch(struct command *command, struct queue *queue)
 
     uint64_t groups = volume(launch->range.group_count), start = clock_now(), now = start;
     run.give_up_at = advice.give_up_ns ? start + advice.give_up_ns : 0;
-    uint64_t done = advice.alone ? run_alone(&run, workspace, groups, &now) : 0;
+    uint64_t done = advice.alone_ns ? run_alone(&run, workspace, groups, advice.alone_ns, &now) : 0;
     if (done < groups) {
         queue_run_job(queue, &(struct job){.work = work,
                                            .data = &run,

@@ -29,8 +29,7 @@ enum {
 enum standby_state { STANDBY_NAPPING, STANDBY_ASLEEP, STANDBY_CALLED, STANDBY_WORKING };
 
 struct slot {
-    SEPARATE atomic_uint members;
-    _Atomic(const void *) owner;
+    SEPARATE _Atomic(const void *) owner;
     atomic_uint lead_core;
     struct division division;
     SEPARATE atomic_bool taken;
@@ -110,31 +109,41 @@ static bool slot_join(struct pool *pool, unsigned index, const void *owner)
     struct slot *slot = &pool->slots[index];
     if (!slot_admits(slot, owner))
         return false;
-    atomic_fetch_add(&slot->members, 1);
+    atomic_uint *members = &slot->division.parts[home_core].members;
+    atomic_fetch_add(members, 1);
     bool joined = (atomic_load(&pool->open_slots) & 1u << index) && slot_admits(slot, owner);
     if (joined) {
         wake_workers(pool, WAKE_FAN_OUT);
         division_work(&slot->division, home_core);
         slot_close(pool, index);
     }
-    if (atomic_fetch_sub(&slot->members, 1) == (AWAITED | 1))
-        futex_wake(&slot->members, 1);
+    if (atomic_fetch_sub(members, 1) == (AWAITED | 1))
+        futex_wake(members, 1);
     return joined;
 }
 
 /* Sleeping frees this core for a member that has lost its own to another process. */
-static void slot_await_members(struct slot *slot)
+static void sleep_until_left(atomic_uint *members)
 {
-    if (atomic_load(&slot->members) == 0)
-        return;
-    for (uint64_t deadline = clock_now() + SPIN_NS; spin_until(deadline);) {
-        if (atomic_load(&slot->members) == 0)
-            return;
+    atomic_fetch_or(members, AWAITED);
+    for (unsigned count; (count = atomic_load(members)) != AWAITED;)
+        futex_wait(members, count, 0);
+    atomic_fetch_and(members, ~(unsigned)AWAITED);
+}
+
+static void slot_await_members(const struct pool *pool, struct slot *slot)
+{
+    uint64_t deadline = 0;
+    for (unsigned core = 0; core < pool->cores; core++) {
+        atomic_uint *members = &slot->division.parts[core].members;
+        while (atomic_load(members)) {
+            if (!deadline)
+                deadline = clock_now() + SPIN_NS;
+            if (!spin_until(deadline))
+                sleep_until_left(members);
+            division_prefetch(&slot->division);
+        }
     }
-    atomic_fetch_or(&slot->members, AWAITED);
-    for (unsigned members; (members = atomic_load(&slot->members)) != AWAITED;)
-        futex_wait(&slot->members, members, 0);
-    atomic_fetch_and(&slot->members, ~(unsigned)AWAITED);
 }
 
 static void run_alone(const struct job *job)
@@ -167,7 +176,7 @@ void pool_run(struct pool *pool, const struct job *job)
 
     division_work(&slot->division, home_core);
     slot_close(pool, index);
-    slot_await_members(slot);
+    slot_await_members(pool, slot);
     atomic_store_explicit(&slot->taken, false, memory_order_release);
 }
 
@@ -332,6 +341,7 @@ static int pool_start(struct pool *pool)
         aligned_alloc(_Alignof(struct part), sizeof *pool->parts * SLOT_COUNT * pool->cores);
     if (!pool->workers || !pool->parts)
         return ENOMEM;
+    memset(pool->parts, 0, sizeof *pool->parts * SLOT_COUNT * pool->cores);
     for (size_t i = 0; i < SLOT_COUNT; i++)
         pool->slots[i].division.parts = pool->parts + i * pool->cores;
     for (; pool->started < pool->cores; pool->started++) {

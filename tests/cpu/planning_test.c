@@ -106,15 +106,35 @@ static void only_brief_launches_run_alone(void **state)
     (void)state;
     struct history history = {.lock = PTHREAD_MUTEX_INITIALIZER};
     unsigned brief[] = {1, 1, 1, 1}, longer[] = {10, 10, 10, 10}, counts[CANDIDATES];
-    assert_false(history_advise(&history, CANDIDATES, 64).alone);
+    assert_false(history_advise(&history, CANDIDATES, 64).alone_ns);
     launch_many(&history, 64, brief, 1, counts);
-    assert_true(history_advise(&history, CANDIDATES, 64).alone);
-    assert_false(history_advise(&history, CANDIDATES, ITEMS).alone);
+    assert_true(history_advise(&history, CANDIDATES, 64).alone_ns);
+    assert_false(history_advise(&history, CANDIDATES, ITEMS).alone_ns);
     launch_many(&history, 64, longer, 1, counts);
     launch_many(&history, 64, brief, 5, counts);
-    assert_false(history_advise(&history, CANDIDATES, 64).alone);
+    assert_false(history_advise(&history, CANDIDATES, 64).alone_ns);
     launch_many(&history, 64, brief, 50, counts);
-    assert_true(history_advise(&history, CANDIDATES, 64).alone);
+    assert_true(history_advise(&history, CANDIDATES, 64).alone_ns);
+}
+
+static unsigned count_alone(uint64_t alone_ns, uint64_t shared_ns)
+{
+    struct history history = {.lock = PTHREAD_MUTEX_INITIALIZER};
+    unsigned count = 0;
+    for (int i = 0; i < 1000; i++) {
+        const struct advice advice = history_advise(&history, 1, ITEMS);
+        uint64_t ns = advice.alone_ns ? alone_ns : shared_ns;
+        history_record(&history, 1, ITEMS, &advice, &(struct outcome){ns, ns, ITEMS});
+        count += advice.alone_ns != 0;
+    }
+    return count;
+}
+
+static void a_close_call_goes_to_whichever_way_is_faster(void **state)
+{
+    (void)state;
+    assert_in_range(count_alone(5000, 7000), 900, 1000);
+    assert_in_range(count_alone(5000, 3000), 1, 40);
 }
 
 static void merging_a_copy_applies_its_operation_and_leaves_the_rest(void **state)
@@ -168,6 +188,7 @@ int main(void)
         cmocka_unit_test(each_size_of_range_has_its_own_winner),
         cmocka_unit_test(a_wrong_winner_is_overturned_and_racing_stays_rare),
         cmocka_unit_test(only_brief_launches_run_alone),
+        cmocka_unit_test(a_close_call_goes_to_whichever_way_is_faster),
         cmocka_unit_test(merging_a_copy_applies_its_operation_and_leaves_the_rest),
         cmocka_unit_test(large_buffers_start_in_different_cache_sets),
     };
