@@ -4,33 +4,79 @@
 #include <stdlib.h>
 #include <string.h>
 
-char *program_build_log(const struct device *device, cl_program program)
+static bool take(const char **at, const char *prefix)
+{
+    bool found = strncmp(*at, prefix, strlen(prefix)) == 0;
+    *at += found ? strlen(prefix) : 0;
+    return found;
+}
+
+/* NVIDIA's compiler ignores #line in its messages, and warns about every kernel. */
+static void write_log(FILE *out, const char *log, const char *name)
+{
+    for (const char *at = log + strspn(log, " \r\n"); *at;) {
+        const char *end = strchrnul(at, '\n');
+        end += *end != '\0';
+        if (take(&at, "<kernel>:"))
+            fprintf(out, "%s:%ld", name, strtol(at, (char **)&at, 10) - 1);
+        if (at < end && *at != '\n' && !take(&at, "(): Warning: Function "))
+            fwrite(at, 1, (size_t)(end - at), out);
+        at = end;
+    }
+}
+
+char *build_log(const struct build *build, cl_program program)
 {
     size_t size = 0;
-    clGetProgramBuildInfo(program, device->id, CL_PROGRAM_BUILD_LOG, 0, NULL, &size);
-    char *log = calloc(size + 1, 1);
-    if (!log)
+    clGetProgramBuildInfo(program, build->device->id, CL_PROGRAM_BUILD_LOG, 0, NULL, &size);
+    char *raw = calloc(size + 1, 1), *log = NULL;
+    if (!raw)
         return NULL;
-    clGetProgramBuildInfo(program, device->id, CL_PROGRAM_BUILD_LOG, size, log, NULL);
-    if (!log[strspn(log, " \r\n")])
-        *log = '\0';
+    clGetProgramBuildInfo(program, build->device->id, CL_PROGRAM_BUILD_LOG, size, raw, NULL);
+    FILE *out = open_memstream(&log, &size);
+    if (out) {
+        write_log(out, raw, build->source->name);
+        fclose(out);
+    }
+    free(raw);
     return log;
 }
 
 /* The driver is given only text, so this is what makes its messages name the user's file. */
-static void write_line_directive(char *text, size_t size, const char *name)
+static void write_line_directive(FILE *out, const char *name)
 {
-    size_t used = (size_t)snprintf(text, size, "#line 1 \"");
-    for (const unsigned char *at = (const unsigned char *)name; *at && used + 8 < size; at++) {
-        bool plain = *at >= ' ' && !strchr("\"\\?", *at);
-        used += (size_t)snprintf(text + used, size - used, plain ? "%c" : "\\%03o", *at);
+    fputs("#line 1 \"", out);
+    for (const unsigned char *at = (const unsigned char *)name; *at; at++)
+        fprintf(out, *at >= ' ' && !strchr("\"\\?", *at) ? "%c" : "\\%03o", *at);
+    fputs("\"\n", out);
+}
+
+/* NVIDIA's compiler fails when it is asked for the parameters of a kernel that has none, so such a
+ * kernel is given one, unless something may call it. */
+static void write_source(FILE *out, const char *text)
+{
+    const char *written = text;
+    struct lexer lexer = {.next = text};
+    for (struct token token; (token = lexer_next(&lexer)).length;) {
+        struct lexer ahead = lexer;
+        if (!token_starts_kernel(token) || token.in_directive ||
+            !token_is(lexer_next(&ahead), "void"))
+            continue;
+        struct token name = lexer_next(&ahead), open = lexer_next(&ahead),
+                     last = lexer_next(&ahead);
+        struct token close = token_is(last, "void") ? lexer_next(&ahead) : last;
+        if (token_is(open, "(") && token_is(close, ")") && lexer_count(text, name) == 1) {
+            fwrite(written, 1, (size_t)(last.text - written), out);
+            fputs("int " FILLER_PARAMETER, out);
+            written = last.text + (last.text == close.text ? 0 : last.length);
+        }
     }
-    snprintf(text + used, size - used, "\"\n");
+    fputs(written, out);
 }
 
 static accel_status build_failure(const struct build *build, cl_program program, cl_int code)
 {
-    char *log = program_build_log(build->device, program);
+    char *log = build_log(build, program);
     accel_status status;
     if (code == CL_INVALID_BUILD_OPTIONS)
         status = host->fail(ACCEL_ERROR_BUILD, "the OpenCL driver refuses the options '%s'\n%s",
@@ -43,13 +89,29 @@ static accel_status build_failure(const struct build *build, cl_program program,
     return status;
 }
 
+static cl_program create_program(const struct build *build, const char *suffix, cl_int *code)
+{
+    char *text = NULL;
+    size_t size;
+    cl_program program = NULL;
+    *code = CL_OUT_OF_HOST_MEMORY;
+    FILE *out = open_memstream(&text, &size);
+    if (!out)
+        return NULL;
+    write_line_directive(out, build->source->name);
+    write_source(out, build->source->text);
+    fputs(suffix, out);
+    if (fclose(out) == 0)
+        program =
+            clCreateProgramWithSource(build->device->context, 1, (const char **)&text, NULL, code);
+    free(text);
+    return program;
+}
+
 accel_status build_compile(const struct build *build, const char *suffix, cl_program *out)
 {
-    char line[4200];
-    write_line_directive(line, sizeof line, build->source->name);
-    const char *parts[] = {line, build->source->text, suffix};
     cl_int code;
-    cl_program program = clCreateProgramWithSource(build->device->context, 3, parts, NULL, &code);
+    cl_program program = create_program(build, suffix, &code);
     if (code != CL_SUCCESS)
         return opencl_check(code, "create the program");
 

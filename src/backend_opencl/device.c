@@ -8,7 +8,7 @@
 #include <string.h>
 #include <unistd.h>
 
-enum { MAX_PLATFORMS = 16, MAX_DEVICES = 64, TEXT_BYTES = 256 };
+enum { MAX_PLATFORMS = 16, MAX_DEVICES = 64, TEXT_BYTES = 256, NVIDIA_VENDOR_ID = 0x10de };
 
 const accel_backend_host *host;
 
@@ -142,6 +142,9 @@ static accel_status device_open(size_t index, void **out)
         return opencl_out_of_memory();
     device->id = listings[index].id;
     device->info = &listed[index].info;
+    device->id_bits = device_number(device->id, CL_DEVICE_VENDOR_ID) == NVIDIA_VENDOR_ID
+                          ? 31
+                          : device_number(device->id, CL_DEVICE_ADDRESS_BITS);
 
     cl_context_properties properties[] = {
         CL_CONTEXT_PLATFORM, (cl_context_properties)device_number(device->id, CL_DEVICE_PLATFORM),

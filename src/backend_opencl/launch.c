@@ -38,13 +38,21 @@ accel_status stream_launch(void *handle, const accel_backend_launch *launch)
 {
     struct stream *stream = handle;
     struct kernel *kernel = launch->function;
+    const char *name = kernel->described.info.name;
+    unsigned bits = stream->device->id_bits;
+    for (unsigned d = 0; d < launch->dims && bits < 64; d++) {
+        if ((launch->offset[d] + launch->items[d] - 1) >> bits)
+            return host->fail(ACCEL_ERROR_OUT_OF_RANGE,
+                              "kernel '%s': the driver of %s has a limit of 2^%u on global ids",
+                              name, stream->device->info->name, bits);
+    }
+
     pthread_mutex_lock(&kernel->lock);
     cl_int code = set_arguments(kernel, launch);
     for (unsigned tails = 0; tails < 1u << launch->dims && code == CL_SUCCESS; tails++)
         code = enqueue_part(stream->queue, kernel->handle, launch, tails);
     pthread_mutex_unlock(&kernel->lock);
 
-    const char *name = kernel->described.info.name;
     if (code == CL_SUCCESS) {
         suspects_add(&stream->suspects, kernel->suspect_id, name);
         return ACCEL_OK;

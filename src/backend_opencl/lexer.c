@@ -57,3 +57,18 @@ bool token_is(struct token token, const char *text)
 {
     return strlen(text) == token.length && memcmp(token.text, text, token.length) == 0;
 }
+
+bool token_starts_kernel(struct token token)
+{
+    return token_is(token, "kernel") || token_is(token, "__kernel");
+}
+
+size_t lexer_count(const char *text, struct token wanted)
+{
+    struct lexer lexer = {.next = text};
+    size_t count = 0;
+    for (struct token token; (token = lexer_next(&lexer)).length;)
+        count +=
+            token.length == wanted.length && memcmp(token.text, wanted.text, token.length) == 0;
+    return count;
+}

@@ -59,7 +59,7 @@ static bool scan_definitions(const char *text, const char *const *names, size_t 
         }
         if (token.in_directive)
             continue;
-        if (depth == 0 && (token_is(token, "kernel") || token_is(token, "__kernel")))
+        if (depth == 0 && token_starts_kernel(token))
             header = true;
         else if (header && (inside = find_name(token, names, count)) < count)
             header = false;
@@ -75,22 +75,14 @@ static bool scan_definitions(const char *text, const char *const *names, size_t 
     return depth != 0;
 }
 
-static size_t count_mentions(const char *text, const char *name)
-{
-    struct lexer lexer = {.next = text};
-    size_t count = 0;
-    for (struct token token; (token = lexer_next(&lexer)).length;)
-        count += token_is(token, name);
-    return count;
-}
-
 void closure_find_observers(const struct closure *closure, const char *const *names, size_t count,
                             bool *observes)
 {
     memset(observes, 0, count * sizeof *observes);
     bool all = !closure->complete || scan_definitions(closure->text, names, count, observes);
     for (size_t i = 0; i < count && !all; i++)
-        all = observes[i] && count_mentions(closure->text, names[i]) > 1;
+        all = observes[i] &&
+              lexer_count(closure->text, (struct token){names[i], strlen(names[i]), false}) > 1;
     for (size_t i = 0; i < count && all; i++)
         observes[i] = true;
 }

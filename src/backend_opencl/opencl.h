@@ -14,16 +14,19 @@ struct device {
     cl_device_id id;
     const accel_device_info *info;
     cl_context context;
+    unsigned id_bits;       /* in which the driver counts global ids without wrapping */
     cl_command_queue queue; /* for the back end's own work, which never waits for a stream's */
 };
 
 struct stream {
+    const struct device *device;
     cl_command_queue queue;
     struct suspects suspects;
 };
 
 struct kernel {
     accel_backend_kernel described;
+    const char *symbol;
     cl_kernel handle;
     uint64_t suspect_id;
     pthread_mutex_t lock; /* from the first clSetKernelArg of a launch until it is queued */

@@ -88,9 +88,10 @@ static accel_status read_description(struct program *program)
         } else if (tag == SECTION_KERNEL) {
             kernel = &program->kernels[program->kernel_count++];
             *kernel = (struct kernel){
-                .described = {.info = {.name = contents.data, .path_reason = ""},
+                .described = {.info = {.name = source_name(contents.data), .path_reason = ""},
                               .parameters = next,
                               .function = kernel},
+                .symbol = contents.data,
                 .suspect_id = suspect_id(contents.data),
                 .lock = PTHREAD_MUTEX_INITIALIZER,
             };
@@ -189,7 +190,7 @@ static accel_status compile(struct program *program, const struct build *build)
     accel_status status = build_compile(build, "\n", &program->handle);
     if (status != ACCEL_OK)
         return status;
-    char *log = program_build_log(program->device, program->handle);
+    char *log = build_log(build, program->handle);
     if (!log)
         return opencl_out_of_memory();
     section_write(&program->described, SECTION_LOG, log, strlen(log));
@@ -202,7 +203,7 @@ static accel_status compile_cached(struct program *program, const struct build *
     const accel_device_info *info = program->device->info;
     char *key;
     int key_size =
-        asprintf(&key, "opencl 1\n%s\n%s\n%s\n%s\n%s\n%s", info->model, info->architecture,
+        asprintf(&key, "opencl 2\n%s\n%s\n%s\n%s\n%s\n%s", info->model, info->architecture,
                  info->driver_version, build->source->name, build->options, build->source->text);
     if (key_size < 0)
         return opencl_out_of_memory();
@@ -334,9 +335,13 @@ static accel_status kernel_open(const struct program *program, struct kernel *ke
                 parameter->name, info->name, parameter->type_name);
     }
     cl_int code;
-    kernel->handle = clCreateKernel(program->handle, info->name, &code);
+    kernel->handle = clCreateKernel(program->handle, kernel->symbol, &code);
     if (code != CL_SUCCESS)
         return opencl_check(code, "create the kernel");
+    cl_uint count = 0;
+    clGetKernelInfo(kernel->handle, CL_KERNEL_NUM_ARGS, sizeof count, &count, NULL);
+    if (count > info->parameter_count) /* FILLER_PARAMETER */
+        clSetKernelArg(kernel->handle, 0, sizeof(cl_int), &(cl_int){0});
 
     const struct {
         cl_kernel_work_group_info property;

@@ -6,6 +6,8 @@
 
 #include "common/sections.h"
 
+#include <string.h>
+
 /* A program is kept, in the cache and as a binary, as these sections. The signatures are among them
  * because drivers give those only for a program built from source. */
 enum {
@@ -38,7 +40,16 @@ struct build {
 accel_status build_compile(const struct build *build, const char *suffix, cl_program *out);
 
 /* The caller frees it. NULL if memory ran out. */
-char *program_build_log(const struct device *device, cl_program program);
+char *build_log(const struct build *build, cl_program program);
+
+/* An int that a kernel with no parameters is given. */
+#define FILLER_PARAMETER "accel_unused"
+
+/* A kernel's or parameter's name in the source: PoCL renames those that a built-in has. */
+static inline const char *source_name(const char *name)
+{
+    return strncmp(name, "_cl_", strlen("_cl_")) == 0 ? name + strlen("_cl_") : name;
+}
 
 /* Writes the sections about each kernel of a program that was built from source. */
 accel_status signatures_write(const struct build *build, cl_program program,

@@ -18,6 +18,9 @@ struct lexer {
 
 struct token lexer_next(struct lexer *lexer);
 bool token_is(struct token token, const char *text);
+bool token_starts_kernel(struct token token);
+/* How many times the text has the token. */
+size_t lexer_count(const char *text, struct token wanted);
 
 /* Everything that a build may read. */
 struct closure {

@@ -102,12 +102,11 @@ static cl_int visit_parameters(struct survey *survey, cl_kernel kernel,
         const struct named_type *type = type_of(survey, &argument);
         if (!type)
             return CL_OUT_OF_HOST_MEMORY;
-        if (!writer)
+        if (!writer || strcmp(argument.name, FILLER_PARAMETER) == 0)
             continue;
         struct stored_parameter parameter = parameter_of(&argument, type);
         section_write(writer, SECTION_PARAMETER, &parameter, sizeof parameter);
-        /* PoCL renames whatever has the name of a built-in function. */
-        const char *name = argument.name + (strncmp(argument.name, "_cl_", 4) == 0 ? 4 : 0);
+        const char *name = source_name(argument.name);
         section_write(writer, SECTION_PARAMETER_NAME, name, strlen(name));
         section_write(writer, SECTION_PARAMETER_TYPE, argument.type_name,
                       strlen(argument.type_name));

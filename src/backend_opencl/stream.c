@@ -4,14 +4,14 @@
 #include <stdlib.h>
 
 /* Takes over one reference to `queue`. */
-static accel_status stream_adopt(cl_command_queue queue, void **out)
+static accel_status stream_adopt(const struct device *device, cl_command_queue queue, void **out)
 {
     struct stream *stream = malloc(sizeof *stream);
     if (!stream) {
         clReleaseCommandQueue(queue);
         return opencl_out_of_memory();
     }
-    *stream = (struct stream){.queue = queue, .suspects = SUSPECTS_INITIALIZER};
+    *stream = (struct stream){.device = device, .queue = queue, .suspects = SUSPECTS_INITIALIZER};
     *out = stream;
     return ACCEL_OK;
 }
@@ -22,7 +22,8 @@ static accel_status stream_create(void *handle, void **out)
     cl_int code;
     cl_command_queue queue =
         clCreateCommandQueue(device->context, device->id, CL_QUEUE_PROFILING_ENABLE, &code);
-    return code == CL_SUCCESS ? stream_adopt(queue, out) : opencl_check(code, "create a stream");
+    return code == CL_SUCCESS ? stream_adopt(device, queue, out)
+                              : opencl_check(code, "create a stream");
 }
 
 static accel_status stream_wrap(void *handle, uintptr_t native, void **out)
@@ -42,7 +43,7 @@ static accel_status stream_wrap(void *handle, uintptr_t native, void **out)
         return host->fail(ACCEL_ERROR_INVALID_ARGUMENT,
                           "the cl_command_queue runs out of order, which a stream must not");
     clRetainCommandQueue(queue);
-    return stream_adopt(queue, out);
+    return stream_adopt(device, queue, out);
 }
 
 static uintptr_t stream_native(void *handle)

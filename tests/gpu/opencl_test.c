@@ -102,6 +102,23 @@ static void a_changed_header_is_seen_in_a_folder_with_a_space(void **state)
     }
 }
 
+static void names_and_empty_signatures_are_the_sources(void **state)
+{
+    const struct fixture *f = *state;
+    static const char source[] =
+        "kernel void nothing(void) {} __kernel void less() {} kernel void step(int mix) {}";
+    static const char *const names[] = {"nothing", "less"};
+    for (size_t i = 0; i < ARRAY_LEN(names); i++) {
+        accel_kernel *kernel = build_kernel(f, source, names[i]);
+        assert_ok(accel_kernel_launch(kernel, f->stream, &one, 0, NULL));
+        assert_ok(accel_stream_wait(f->stream));
+        accel_kernel_release(kernel);
+    }
+    accel_kernel *kernel = build_kernel(f, source, "step");
+    assert_string_equal(accel_kernel_parameter(kernel, 0)->name, "mix");
+    accel_kernel_release(kernel);
+}
+
 static void an_image_parameter_is_refused_by_name(void **state)
 {
     const struct fixture *f = *state;
@@ -121,6 +138,7 @@ int main(void)
         cmocka_unit_test(tails_cover_a_prime_range_exactly_once),
         cmocka_unit_test(a_kernel_that_could_see_a_tail_gets_none),
         cmocka_unit_test(a_changed_header_is_seen_in_a_folder_with_a_space),
+        cmocka_unit_test(names_and_empty_signatures_are_the_sources),
         cmocka_unit_test(an_image_parameter_is_refused_by_name),
     };
     return run_on_backends("opencl", tests, ARRAY_LEN(tests));

@@ -60,7 +60,15 @@ static void ids_past_2_to_the_31_do_not_wrap(void **state)
                      "}\n",
                      "last");
     accel_buffer *out = make_buffer(f, 6 * sizeof edge, NULL);
-    assert_ok(accel_kernel_launch(kernel, f->stream, ITEMS(edge + 5), ACCEL_ARGS(out, edge)));
+    accel_status status =
+        accel_kernel_launch(kernel, f->stream, ITEMS(edge + 5), ACCEL_ARGS(out, edge));
+    if (status != ACCEL_OK && strcmp(f->info->backend, "opencl") == 0) {
+        assert_fails(status, ACCEL_ERROR_OUT_OF_RANGE, "limit of 2^31");
+        accel_buffer_release(out);
+        accel_kernel_release(kernel);
+        return;
+    }
+    assert_ok(status);
     assert_buffer_equal(f, out, (uint64_t[]){edge, edge + 1, edge + 2, edge + 3, edge + 4, 0});
     const uint64_t far = 1UL << 40;
     accel_range range = {.items = {5}, .offset = {far}};

@@ -64,7 +64,9 @@ static void a_kernel_states_its_limits(void **state)
     accel_kernel *kernel = build_kernel(f, source, "tiled");
     const accel_kernel_info *info = accel_kernel_get_info(kernel);
     assert_memory_equal(info->required_group, ((size_t[]){4, 2, 1}), sizeof info->required_group);
-    assert_in_range(info->local_bytes, 400, 1024);
+    /* Some versions of PoCL do not count it. */
+    if (info->local_bytes || info->path != ACCEL_PATH_DRIVER)
+        assert_in_range(info->local_bytes, 400, 1024);
     assert_in_range(info->max_group_items, 8, f->info->max_group_items);
     assert_true(info->observes_groups);
     assert_non_null(info->path_reason);
