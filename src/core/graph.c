@@ -8,6 +8,17 @@
 #include <stdlib.h>
 #include <string.h>
 
+/* A kernel may be specialized long after it was recorded, so its variant is chosen again now and
+ * then, and the back end's graph is made anew if the choice has changed. */
+enum { LAUNCHES_PER_REVIEW = 16, MOST_NATIVE_GRAPHS = 8 };
+
+struct native_graph {
+    void *handle;
+    struct native_graph *older; /* kept, because a stream may still be running it */
+    size_t generation;
+    accel_backend_command commands[];
+};
+
 struct accel_graph {
     references references;
     accel_device *device;
@@ -17,7 +28,9 @@ struct accel_graph {
     accel_buffer **buffers;
     size_t buffer_count;
     bool incomplete; /* a command could not be kept */
-    void *native;
+    struct native_graph *_Atomic native;
+    atomic_size_t launches;
+    atomic_bool in_review;
     struct retirement retirement;
 };
 
@@ -113,22 +126,64 @@ static void drop_repeated_buffers(accel_graph *graph)
     graph->buffer_count = kept;
 }
 
+/* Chooses each launch's variant. Says whether one differs from that in the native graph. */
+static accel_status choose_variants(const accel_graph *graph, bool *changed)
+{
+    const struct native_graph *native = graph->native;
+    accel_status status = ACCEL_OK;
+    *changed = !native;
+    for (size_t i = 0; i < graph->count && status == ACCEL_OK; i++) {
+        if (!graph->kernels[i])
+            continue;
+        accel_backend_launch *launch = &graph->commands[i].launch;
+        status = kernel_choose_variant(graph->kernels[i], launch);
+        *changed |= native && native->commands[i].launch.function != launch->function;
+    }
+    return status;
+}
+
+static accel_status native_update(accel_graph *graph)
+{
+    const accel_device *device = graph->device;
+    bool changed;
+    accel_status status = choose_variants(graph, &changed);
+    if (status != ACCEL_OK || !changed || !graph->count || !device->backend->graph.create)
+        return status;
+    size_t command_bytes = graph->count * sizeof *graph->commands;
+    struct native_graph *native = malloc(sizeof *native + command_bytes);
+    if (!native)
+        return error_no_memory();
+    native->older = graph->native;
+    native->generation = native->older ? native->older->generation + 1 : 1;
+    memcpy(native->commands, graph->commands, command_bytes);
+    status = device->backend->graph.create(device->handle, native->commands, graph->count,
+                                           &native->handle);
+    if (status == ACCEL_OK)
+        graph->native = native;
+    else
+        free(native);
+    return status;
+}
+
+static accel_status native_launch(accel_graph *graph, accel_stream *stream)
+{
+    /* After a failure or the last generation, `in_review` stays set and the graph stays as it is.
+     */
+    if (++graph->launches % LAUNCHES_PER_REVIEW == 0 && !atomic_exchange(&graph->in_review, true))
+        graph->in_review =
+            native_update(graph) != ACCEL_OK || graph->native->generation == MOST_NATIVE_GRAPHS;
+    accel_status status =
+        graph->device->backend->graph.launch(stream->handle, graph->native->handle);
+    stream_count_work(stream);
+    return status;
+}
+
 static accel_status graph_finish(accel_graph *graph)
 {
     if (graph->incomplete)
         return error_no_memory();
     drop_repeated_buffers(graph);
-    accel_status status = ACCEL_OK;
-    for (size_t i = 0; i < graph->count && status == ACCEL_OK; i++)
-        if (graph->kernels[i])
-            status = kernel_choose_variant(graph->kernels[i], &graph->commands[i].launch);
-    const accel_device *device = graph->device;
-    if (status != ACCEL_OK || !graph->count || !device->backend->graph.create)
-        return status;
-    void *native;
-    status = device->backend->graph.create(device->handle, graph->commands, graph->count, &native);
-    if (status == ACCEL_OK)
-        graph->native = native;
+    accel_status status = native_update(graph);
     return status == ACCEL_ERROR_UNSUPPORTED ? ACCEL_OK : status;
 }
 
@@ -159,11 +214,8 @@ accel_status accel_graph_launch(accel_graph *graph, accel_stream *stream)
         status = stream_require_live(stream, "another graph");
     if (status == ACCEL_OK)
         status = buffers_use(graph->buffers, graph->buffer_count, stream);
-    if (status == ACCEL_OK && graph->native) {
-        status = graph->device->backend->graph.launch(stream->handle, graph->native);
-        stream_count_work(stream);
-        return status;
-    }
+    if (status == ACCEL_OK && graph->native)
+        return native_launch(graph, stream);
     for (size_t i = 0; status == ACCEL_OK && i < graph->count; i++) {
         struct work work = {.command = graph->commands[i], .kernel = graph->kernels[i]};
         status = stream_dispatch(stream, &work);
@@ -181,8 +233,10 @@ accel_graph *accel_graph_retain(accel_graph *graph)
 static void graph_retired(accel_device *device, void *object)
 {
     accel_graph *graph = object;
-    if (graph->native)
-        device->backend->graph.destroy(graph->native);
+    for (struct native_graph *native; (native = graph->native); free(native)) {
+        graph->native = native->older;
+        device->backend->graph.destroy(native->handle);
+    }
     for (size_t i = 0; i < graph->count; i++)
         if (graph->commands[i].kind == ACCEL_COMMAND_LAUNCH)
             free((void *)graph->commands[i].launch.bindings);

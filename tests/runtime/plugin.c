@@ -224,6 +224,30 @@ static void a_parameter_of_unknown_type_takes_its_exact_size(void **state)
     accel_device_release(f.device);
 }
 
+static void a_native_graph_takes_up_a_later_variant(void **state)
+{
+    (void)state;
+    struct fixture f = open_fixture("mock");
+    accel_kernel *kernel = advance_kernel(&f);
+    accel_buffer *word = make_buffer(&f, 4, NULL);
+    accel_graph *graph;
+    assert_ok(accel_graph_begin(f.stream));
+    assert_ok(accel_kernel_launch(kernel, NULL, ITEMS(1), ACCEL_ARGS(word, 7)));
+    assert_ok(accel_graph_end(f.stream, &graph));
+    mock_find()->swap_kernels = true;
+    mock_find()->graph_launches = 0;
+    for (int i = 0; i < 100; i++)
+        assert_ok(accel_graph_launch(graph, NULL));
+    mock_find()->swap_kernels = false;
+    assert_int_equal(mock_find()->graph_launches, 100);
+    assert_words_equal(&f, word, 7);
+    accel_graph_release(graph);
+    accel_buffer_release(word);
+    accel_kernel_release(kernel);
+    accel_device_release(f.device);
+    assert_nothing_is_left();
+}
+
 static void devices_are_listed_as_local_or_remote(void **state)
 {
     (void)state;
@@ -254,6 +278,7 @@ int main(void)
         cmocka_unit_test(a_failed_allocation_empties_the_pool_and_tries_again),
         cmocka_unit_test(the_pool_stays_bounded_when_the_host_runs_ahead),
         cmocka_unit_test(a_parameter_of_unknown_type_takes_its_exact_size),
+        cmocka_unit_test(a_native_graph_takes_up_a_later_variant),
         cmocka_unit_test(devices_are_listed_as_local_or_remote),
         cmocka_unit_test(a_module_of_another_version_is_refused),
     };

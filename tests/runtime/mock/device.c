@@ -146,7 +146,9 @@ static accel_status variable(void *program, const char *name, accel_backend_memo
 
 static accel_status choose(void *program, accel_backend_launch *launch)
 {
-    (void)program, (void)launch;
+    (void)program;
+    if (mock_control.swap_kernels)
+        launch->function = opaque;
     return mock_attempt();
 }
 

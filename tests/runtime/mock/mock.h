@@ -20,6 +20,7 @@ struct mock_control {
     atomic_size_t foreign_bytes; /* of the devices' memory, taken by someone else */
     atomic_size_t graph_launches;
     atomic_bool started;
+    atomic_bool swap_kernels; /* a launch's variant is `opaque`, whichever kernel it is of */
 };
 
 ACCEL_API extern struct mock_control mock_control;
