@@ -315,6 +315,7 @@ ACCEL_API accel_status accel_buffer_unmap(accel_buffer *buffer, accel_stream *st
 ACCEL_API accel_status accel_pinned_create(accel_device *device, size_t size, accel_pinned **out);
 ACCEL_API void *accel_pinned_data(const accel_pinned *pinned);
 ACCEL_API accel_pinned *accel_pinned_retain(accel_pinned *pinned);
+/** If other devices have copied to or from the memory, waits for their streams. */
 ACCEL_API void accel_pinned_release(accel_pinned *pinned);
 
 /* ---- Programs ---- */
@@ -480,7 +481,7 @@ static inline accel_status accel_kernel_launch(accel_kernel *kernel, accel_strea
 
 /** From now on, `stream` keeps its launches, fills and queued copies instead of running them. */
 ACCEL_API accel_status accel_graph_begin(accel_stream *stream);
-/** Ends the recording. The graph retains the kernels and buffers that it uses. */
+/** Ends the recording. The graph retains the kernels, buffers and pinned memory that it uses. */
 ACCEL_API accel_status accel_graph_end(accel_stream *stream, accel_graph **out);
 /** Queues the recorded work on any stream of the same device. */
 ACCEL_API accel_status accel_graph_launch(accel_graph *graph, accel_stream *stream);

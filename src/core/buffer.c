@@ -3,6 +3,9 @@
 #include <stdlib.h>
 #include <string.h>
 
+/* Up to this size, setting host memory here is quicker than waking the device's threads. */
+enum { DIRECT_SETUP_BYTES = 4 << 20 };
+
 static accel_buffer *buffer_new(accel_device *device, size_t size, accel_type type)
 {
     accel_buffer *buffer = malloc(sizeof *buffer);
@@ -77,7 +80,7 @@ static accel_status buffer_allocate(accel_buffer *buffer, const accel_buffer_des
     bool zero = !desc->data && !desc->uninitialized && !buffer->block->memory.zeroed;
     if (busy)
         return buffer_prepare_on(buffer, desc->stream, zero);
-    if (!device_has_host_memory(device)) {
+    if (!device_has_host_memory(device) || desc->size > DIRECT_SETUP_BYTES) {
         if (desc->data)
             return accel_buffer_write(buffer, device->setup_stream, 0, desc->size, desc->data);
         return zero ? buffer_prepare_on(buffer, device->setup_stream, true) : ACCEL_OK;

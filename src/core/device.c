@@ -5,9 +5,10 @@
 
 #include <stdlib.h>
 
-/* Guards device_entry.open. */
+/* Guards device_entry.open and closer_count. */
 static pthread_mutex_t open_lock = PTHREAD_MUTEX_INITIALIZER;
 static pthread_cond_t device_closed = PTHREAD_COND_INITIALIZER;
+static size_t closer_count;
 
 static accel_status wait_for_streams(accel_device *device)
 {
@@ -111,9 +112,8 @@ accel_device *accel_device_retain(accel_device *device)
     return device;
 }
 
-static void *device_close(void *argument)
+static void device_close(accel_device *device)
 {
-    accel_device *device = argument;
     struct device_entry *entry = device->entry;
     /* Before the lock, because a callback that is still queued may open a device. */
     char *saved = error_save();
@@ -125,7 +125,43 @@ static void *device_close(void *argument)
     entry->open = NULL;
     pthread_cond_broadcast(&device_closed);
     pthread_mutex_unlock(&open_lock);
+}
+
+static void *closer_run(void *device)
+{
+    device_close(device);
+    pthread_mutex_lock(&open_lock);
+    closer_count--;
+    pthread_cond_broadcast(&device_closed);
+    pthread_mutex_unlock(&open_lock);
     return NULL;
+}
+
+/* A driver's own exit handlers must not run while a device of its is being closed. */
+static void closers_await(void)
+{
+    if (process_forked || callback_stream())
+        return;
+    pthread_mutex_lock(&open_lock);
+    while (closer_count)
+        pthread_cond_wait(&device_closed, &open_lock);
+    pthread_mutex_unlock(&open_lock);
+}
+
+static void closer_start(accel_device *device)
+{
+    static bool awaited;
+    pthread_t closer;
+    pthread_mutex_lock(&open_lock);
+    awaited = awaited || atexit(closers_await) == 0;
+    if (thread_start(&closer, "accel-close", closer_run, device) == 0) {
+        pthread_detach(closer);
+        closer_count++;
+    } else {
+        device->references = 1;
+        pthread_cond_broadcast(&device_closed);
+    }
+    pthread_mutex_unlock(&open_lock);
 }
 
 void accel_device_release(accel_device *device)
@@ -133,13 +169,10 @@ void accel_device_release(accel_device *device)
     if (!device || !reference_drop(&device->references))
         return;
     /* Closing waits for callbacks, so a callback must leave it to another thread. */
-    pthread_t closer;
-    if (!callback_stream())
-        device_close(device);
-    else if (thread_start(&closer, "accel-close", device_close, device) == 0)
-        pthread_detach(closer);
+    if (callback_stream())
+        closer_start(device);
     else
-        device->references = 1;
+        device_close(device);
 }
 
 const accel_device_info *accel_device_get_info(const accel_device *device)

@@ -19,11 +19,17 @@ struct native_graph {
     accel_backend_command commands[];
 };
 
+/* Either may be NULL. */
+struct handles {
+    accel_kernel *kernel;
+    accel_pinned *pinned;
+};
+
 struct accel_graph {
     references references;
     accel_device *device;
     accel_backend_command *commands; /* each launch owns its bindings, and arguments after them */
-    accel_kernel **kernels;          /* of each command, or NULL */
+    struct handles *handles;         /* of each command */
     size_t count;
     accel_buffer **buffers;
     size_t buffer_count;
@@ -65,13 +71,14 @@ static bool graph_append(accel_graph *graph, const struct work *work)
         graph->buffers[graph->buffer_count++] = accel_buffer_retain(work->buffers[i]);
     }
     if (!array_grow(&graph->commands, graph->count, sizeof *graph->commands) ||
-        !array_grow(&graph->kernels, graph->count, sizeof *graph->kernels))
+        !array_grow(&graph->handles, graph->count, sizeof *graph->handles))
         return false;
     accel_backend_command *command = &graph->commands[graph->count];
     *command = work->command;
     if (work->kernel && !launch_own(&command->launch))
         return false;
-    graph->kernels[graph->count++] = accel_kernel_retain(work->kernel);
+    graph->handles[graph->count++] =
+        (struct handles){accel_kernel_retain(work->kernel), accel_pinned_retain(work->pinned)};
     return true;
 }
 
@@ -133,10 +140,10 @@ static accel_status choose_variants(const accel_graph *graph, bool *changed)
     accel_status status = ACCEL_OK;
     *changed = !native;
     for (size_t i = 0; i < graph->count && status == ACCEL_OK; i++) {
-        if (!graph->kernels[i])
+        if (!graph->handles[i].kernel)
             continue;
         accel_backend_launch *launch = &graph->commands[i].launch;
-        status = kernel_choose_variant(graph->kernels[i], launch);
+        status = kernel_choose_variant(graph->handles[i].kernel, launch);
         *changed |= native && native->commands[i].launch.function != launch->function;
     }
     return status;
@@ -217,7 +224,7 @@ accel_status accel_graph_launch(accel_graph *graph, accel_stream *stream)
     if (status == ACCEL_OK && graph->native)
         return native_launch(graph, stream);
     for (size_t i = 0; status == ACCEL_OK && i < graph->count; i++) {
-        struct work work = {.command = graph->commands[i], .kernel = graph->kernels[i]};
+        struct work work = {.command = graph->commands[i], .kernel = graph->handles[i].kernel};
         status = stream_dispatch(stream, &work);
     }
     return status;
@@ -250,15 +257,17 @@ void accel_graph_release(accel_graph *graph)
         return;
     /* The native graph goes first, because it refers to the kernels and buffers. */
     accel_device *device = graph->device;
-    accel_kernel **kernels = graph->kernels;
+    struct handles *handles = graph->handles;
     accel_buffer **buffers = graph->buffers;
     size_t count = graph->count, buffer_count = graph->buffer_count;
     retire(device, graph->native ? ALL_STREAMS : 0, &graph->retirement, graph_retired, graph);
-    for (size_t i = 0; i < count; i++)
-        accel_kernel_release(kernels[i]);
+    for (size_t i = 0; i < count; i++) {
+        accel_kernel_release(handles[i].kernel);
+        accel_pinned_release(handles[i].pinned);
+    }
     for (size_t i = 0; i < buffer_count; i++)
         accel_buffer_release(buffers[i]);
-    free(kernels);
+    free(handles);
     free(buffers);
     accel_device_release(device);
 }

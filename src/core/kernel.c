@@ -126,6 +126,7 @@ accel_status accel_kernel_launch_sized(accel_kernel *kernel, accel_stream *strea
         return status;
     work.command.kind = ACCEL_COMMAND_LAUNCH;
     work.kernel = kernel;
+    work.pinned = NULL;
     work.buffers = packed.buffers;
     work.buffer_count = packed.buffer_count;
     return stream_submit(stream, &work);

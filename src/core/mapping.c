@@ -1,10 +1,8 @@
-/* Host memory for the user: mapped ranges of buffers, and pinned memory. */
-#include "common/arithmetic.h"
+/* Ranges of buffers that are shown to the host. */
 #include "core/buffer.h"
+#include "core/pinned.h"
 
 #include <stdlib.h>
-
-enum { HOST_ALIGNMENT = 128 };
 
 struct mapping {
     LIST_ENTRY(mapping) link;
@@ -14,19 +12,6 @@ struct mapping {
     bool staged; /* `pointer` is a copy of the range */
     bool written;
 };
-
-struct accel_pinned {
-    references references;
-    accel_device *device;
-    accel_backend_memory memory;
-    struct retirement retirement;
-};
-
-static void *host_allocate(size_t size)
-{
-    void *memory;
-    return posix_memalign(&memory, HOST_ALIGNMENT, size) == 0 ? memory : NULL;
-}
 
 static void mapping_free(struct mapping *mapping)
 {
@@ -128,66 +113,4 @@ accel_status accel_buffer_unmap(accel_buffer *buffer, accel_stream *stream, void
     else
         mapping_add(buffer, mapping);
     return status;
-}
-
-static accel_status pinned_allocate(accel_device *device, size_t size, accel_backend_memory *out)
-{
-    if (device->backend->memory.pin)
-        return device->backend->memory.pin(device->handle, size, out);
-    out->address = (uintptr_t)host_allocate(size);
-    if (!out->address)
-        return error_set(ACCEL_ERROR_OUT_OF_MEMORY, "the host is out of memory for %zu bytes",
-                         size);
-    return ACCEL_OK;
-}
-
-accel_status accel_pinned_create(accel_device *device, size_t size, accel_pinned **out)
-{
-    accel_status status = require_out(device, "device", out);
-    if (status != ACCEL_OK)
-        return status;
-    accel_pinned *pinned = calloc(1, sizeof *pinned);
-    if (!pinned)
-        return error_no_memory();
-    retire_collect(device);
-    status = pinned_allocate(device, larger(size, 1), &pinned->memory);
-    if (status != ACCEL_OK) {
-        free(pinned);
-        return status;
-    }
-    pinned->references = 1;
-    pinned->device = accel_device_retain(device);
-    *out = pinned;
-    return ACCEL_OK;
-}
-
-void *accel_pinned_data(const accel_pinned *pinned)
-{
-    return pinned ? (void *)(uintptr_t)pinned->memory.address : NULL;
-}
-
-accel_pinned *accel_pinned_retain(accel_pinned *pinned)
-{
-    if (pinned)
-        reference_add(&pinned->references);
-    return pinned;
-}
-
-static void pinned_retired(accel_device *device, void *object)
-{
-    accel_pinned *pinned = object;
-    if (device->backend->memory.pin)
-        device->backend->memory.unpin(device->handle, &pinned->memory);
-    else
-        free(accel_pinned_data(pinned));
-    free(pinned);
-}
-
-void accel_pinned_release(accel_pinned *pinned)
-{
-    if (!pinned || !reference_drop(&pinned->references))
-        return;
-    accel_device *device = pinned->device;
-    retire(device, ALL_STREAMS, &pinned->retirement, pinned_retired, pinned);
-    accel_device_release(device);
 }

@@ -10,6 +10,7 @@ runtime_sources = files(
   'kernel.c',
   'mapping.c',
   'number.c',
+  'pinned.c',
   'pool.c',
   'program.c',
   'range.c',

@@ -149,6 +149,11 @@ static void choose_group(const accel_kernel *kernel, accel_backend_launch *launc
         total /= group[1] * group[2];
     }
     group[0] = dimension_size(kernel, items[0], 0, total);
+    /* A group that leaves lanes idle is worse than one past the preferred size. */
+    if (group[0] < smaller(items[0], kernel->program->device->info->lanes))
+        group[0] =
+            larger(group[0], dimension_size(kernel, items[0], 0,
+                                            kernel->info.max_group_items / (group[1] * group[2])));
     for (unsigned d = 0; d < 3; d++)
         launch->groups[d] = group[d] == 1 ? items[d] : divide_up(items[d], group[d]);
 }

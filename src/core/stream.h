@@ -59,6 +59,7 @@ accel_status stream_require_live(const accel_stream *stream, const char *action)
 struct work {
     accel_backend_command command;
     accel_kernel *kernel;
+    accel_pinned *pinned;
     accel_buffer *const *buffers; /* none is empty, and all are on the stream's device */
     size_t buffer_count;
 };

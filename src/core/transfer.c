@@ -1,5 +1,6 @@
 /* Reads, writes, copies and fills. Each is a rectangle, if only of one row. */
 #include "common/arithmetic.h"
+#include "core/pinned.h"
 #include "core/rect.h"
 
 #include <string.h>
@@ -31,12 +32,14 @@ accel_status rect_submit_copy(accel_stream *stream, const accel_rect_desc *rect,
         buffers[work.buffer_count++] = rect->to.buffer;
     if (rect->from.buffer && rect->from.buffer->device == stream->device)
         buffers[work.buffer_count++] = rect->from.buffer;
-    accel_status status = stream_submit(stream, &work);
-    if (!blocking)
-        return status;
+    if (!blocking) {
+        const void *host = rect->to.host ? work.command.copy.to.host : work.command.copy.from.host;
+        accel_status status = host ? pinned_note_use(host, stream->device, &work.pinned) : ACCEL_OK;
+        return status == ACCEL_OK ? stream_submit(stream, &work) : status;
+    }
     /* Even a copy that failed part of the way must be done with the host's memory. */
     struct failure first = {NULL};
-    failure_keep(&first, status);
+    failure_keep(&first, stream_submit(stream, &work));
     failure_keep(&first, accel_stream_wait(stream));
     return failure_take(&first);
 }

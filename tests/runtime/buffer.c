@@ -3,7 +3,7 @@
 static void a_new_buffer_holds_zeros_even_in_reused_memory(void **state)
 {
     const struct fixture *f = *state;
-    for (size_t size = 4; size < 8 << 20; size *= 9)
+    for (size_t size = 4; size < 32 << 20; size *= 9)
         for (int round = 0; round < 2; round++) {
             accel_buffer *buffer = make_buffer(f, size, NULL);
             assert_int_equal(accel_buffer_size(buffer), size);

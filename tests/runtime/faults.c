@@ -220,6 +220,35 @@ static void large_private_arrays_overflow_no_stack(void **state)
     accel_kernel_release(h.kernel);
 }
 
+static void keep_status(accel_status status, void *data)
+{
+    *(accel_status *)data = status;
+}
+
+static void a_failure_in_queued_work_is_reported_once_on_its_stream(void **state)
+{
+    const struct fixture *f = *state;
+    /* A GPU does not survive a failed assertion. */
+    if (strcmp(f->info->backend, "cpu") != 0)
+        skip();
+    accel_kernel *kernel =
+        build_kernel(f, "__global__ void doubt(int n) { assert(n > 0); }", "doubt");
+    accel_status seen = ACCEL_OK;
+    accel_event *event;
+    assert_ok(accel_kernel_launch(kernel, f->stream, ITEMS(1), ACCEL_ARGS(0)));
+    accel_kernel_release(kernel);
+    assert_ok(accel_event_record(f->stream, &event));
+    assert_ok(accel_stream_callback(f->stream, keep_status, &seen));
+    assert_fails(accel_event_wait(event), ACCEL_ERROR_KERNEL, "doubt");
+    accel_event_release(event);
+    accel_device_pool_trim(f->device);
+    assert_ok(accel_stream_wait(accel_device_stream(f->device)));
+    assert_fails(accel_stream_wait(f->stream), ACCEL_ERROR_KERNEL, "doubt", "n > 0");
+    assert_int_equal(seen, ACCEL_ERROR_KERNEL);
+    assert_ok(accel_device_wait(f->device));
+    accel_kernel_release(advance_kernel(f));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -228,6 +257,7 @@ int main(void)
         cmocka_unit_test(bytes_past_4_gibibytes_are_reached),
         cmocka_unit_test(barriers_in_conditions_and_loops_keep_the_counts),
         cmocka_unit_test(large_private_arrays_overflow_no_stack),
+        cmocka_unit_test(a_failure_in_queued_work_is_reported_once_on_its_stream),
     };
     return run_on_every_device(tests, ARRAY_LEN(tests));
 }

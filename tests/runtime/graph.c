@@ -107,6 +107,27 @@ static void what_a_graph_cannot_hold_is_refused(void **state)
     accel_buffer_release(buffer);
 }
 
+static void a_graph_keeps_its_pinned_memory(void **state)
+{
+    const struct fixture *f = *state;
+    accel_buffer *buffer = make_buffer(f, BYTES, NULL);
+    accel_pinned *pinned;
+    assert_ok(accel_pinned_create(f->device, 2 * BYTES, &pinned));
+    char *data = memset(accel_pinned_data(pinned), 1, 2 * BYTES);
+    assert_ok(accel_graph_begin(f->stream));
+    assert_ok(accel_buffer_write_async(buffer, f->stream, 0, BYTES, data + BYTES));
+    accel_graph *graph = end_graph(f->stream);
+    accel_pinned_release(pinned);
+    assert_ok(accel_device_wait(f->device));
+    assert_ok(accel_pinned_create(f->device, 2 * BYTES, &pinned));
+    memset(accel_pinned_data(pinned), 2, 2 * BYTES);
+    assert_ok(accel_graph_launch(graph, f->stream));
+    assert_words_equal(f, buffer, 0x01010101);
+    accel_graph_release(graph);
+    accel_pinned_release(pinned);
+    accel_buffer_release(buffer);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -114,6 +135,7 @@ int main(void)
         cmocka_unit_test(a_graph_reads_host_memory_anew_on_any_stream),
         cmocka_unit_test(a_graph_may_be_released_before_it_runs),
         cmocka_unit_test(what_a_graph_cannot_hold_is_refused),
+        cmocka_unit_test(a_graph_keeps_its_pinned_memory),
     };
     mock_enable();
     return run_on_every_device(tests, ARRAY_LEN(tests));

@@ -45,6 +45,7 @@ static void exactly_the_items_run(void **state)
         {.items = {10007}, .offset = {5}},
         {.dims = 2, .items = {67, 131}, .offset = {0, 3}},
         {.dims = 3, .items = {3, 10, 37}},
+        {.items = {2 * 509}},
         {.dims = 2, .items = {15, 14}, .group = {3, 7}, .offset = {2, 1}},
     };
     static const char *const names[] = {"mark", "mark_grouped"};

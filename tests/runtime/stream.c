@@ -239,6 +239,23 @@ static void a_stream_of_another_device_is_refused(void **state)
     accel_device_release(other.device);
 }
 
+static void pinned_memory_outlives_the_copies_of_another_device(void **state)
+{
+    const struct fixture *f = *state;
+    struct fixture other = open_fixture("mock:1");
+    accel_buffer *buffer = make_buffer(&other, BYTES, NULL);
+    accel_pinned *pinned;
+    assert_ok(accel_pinned_create(f->device, BYTES, &pinned));
+    memset(accel_pinned_data(pinned), 1, BYTES);
+    assert_ok(accel_stream_callback(other.stream, sleep_20_ms, NULL));
+    assert_ok(accel_buffer_write_async(buffer, NULL, 0, BYTES, accel_pinned_data(pinned)));
+    accel_pinned_release(pinned);
+    assert_ok(accel_stream_wait(f->stream));
+    assert_words_equal(&other, buffer, 0x01010101);
+    accel_buffer_release(buffer);
+    accel_device_release(other.device);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -252,6 +269,7 @@ int main(void)
         cmocka_unit_test(the_device_waits_for_released_streams),
         cmocka_unit_test(a_wrapped_native_stream_is_the_same_stream),
         cmocka_unit_test(a_stream_of_another_device_is_refused),
+        cmocka_unit_test(pinned_memory_outlives_the_copies_of_another_device),
     };
     mock_enable();
     return run_on_every_device(tests, ARRAY_LEN(tests));
