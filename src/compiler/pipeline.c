@@ -12,6 +12,7 @@ static const struct pass program_passes[] = {
     {"clang", front_run_clang},
     {"cuda-symbols", cuda_expose_symbols},
     {"signatures", front_read_signatures},
+    {"cuda-math", cuda_lower_math},
     {"builtins", pass_link_builtins},
     {"constant-space", pass_constant_space},
     {"defined", pass_define_operations},

@@ -18,6 +18,7 @@ const char *cuda_instantiations(struct unit *unit);
 bool cuda_expose_symbols(struct unit *unit);
 bool cuda_name_symbols(struct unit *unit);
 
+bool cuda_lower_math(struct unit *unit);
 bool cuda_fuse_indices(struct unit *unit);
 bool cuda_lower_for_cpu(struct unit *unit);
 bool cuda_refuse_features(struct unit *unit);

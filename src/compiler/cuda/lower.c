@@ -1,7 +1,30 @@
-/* Gives the cpu what a GPU does in hardware, in terms that both cpu paths know. */
+/* Rewrites what Clang emits for CUDA in terms that later stages know. */
 #include "compiler/cuda/cuda.h"
 #include "compiler/ir/ir.h"
 #include "compiler/ir/primitives.h"
+
+static void call_library(struct unit *unit, const char *name, const char *type, const char *suffix)
+{
+    LLVMValueRef intrinsic =
+        LLVMGetNamedFunction(unit->module, arena_format(&unit->arena, "llvm.%s.%s", name, type));
+    if (intrinsic)
+        LLVMReplaceAllUsesWith(
+            intrinsic, ir_declare(unit, arena_format(&unit->arena, "__nv_%s%s", name, suffix),
+                                  LLVMGlobalGetValueType(intrinsic), true));
+}
+
+/* __builtin_expf and its like become intrinsics, which a GPU has no code for and which LLVM would
+ * fold with the host's library. */
+bool cuda_lower_math(struct unit *unit)
+{
+    static const char *const names[] = {"sin",   "cos", "tan",  "exp",   "exp2",
+                                        "exp10", "log", "log2", "log10", "pow"};
+    for (size_t i = 0; i < ARRAY_LEN(names) && unit->language == LANGUAGE_CUDA; i++) {
+        call_library(unit, names[i], "f32", "f");
+        call_library(unit, names[i], "f64", "");
+    }
+    return true;
+}
 
 static struct value_list calls_named(struct unit *unit, const char *name)
 {

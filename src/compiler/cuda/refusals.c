@@ -25,12 +25,13 @@ struct refusal {
     bool needs_nvrtc;
 };
 
-/* Assembly with no instruction is only a barrier to the optimizer. */
-static bool has_instructions(LLVMValueRef assembly)
+/* Assembly with no instruction and no operand is only a barrier to the optimizer. */
+static bool is_ptx(LLVMValueRef call)
 {
     size_t length;
-    const char *text = LLVMGetInlineAsmAsmString(assembly, &length);
-    return strspn(text, " \t\r\n") < length;
+    const char *text = LLVMGetInlineAsmAsmString(LLVMGetCalledValue(call), &length);
+    return strspn(text, " \t\r\n") < length || LLVMGetNumArgOperands(call) ||
+           LLVMGetTypeKind(LLVMTypeOf(call)) != LLVMVoidTypeKind;
 }
 
 static struct refusal refusal_of(struct unit *unit, LLVMValueRef call)
@@ -44,7 +45,7 @@ static struct refusal refusal_of(struct unit *unit, LLVMValueRef call)
     }
     if (unit->target.kind != TARGET_CPU)
         return (struct refusal){0};
-    if (LLVMIsAInlineAsm(callee) && has_instructions(callee))
+    if (LLVMIsAInlineAsm(callee) && is_ptx(call))
         return (struct refusal){call, "inline PTX is", false};
     if (LLVMIsAFunction(callee) && ir_name_starts(callee, "llvm.nvvm.") && !primitive_of(callee))
         return (struct refusal){

@@ -122,6 +122,7 @@ TEST(exact_functions)
     CHECK(frexpf(x, &exponent), -0.625f);
     CHECK(exponent + ilogbf(x), 3);
     CHECK(ldexpf(x, 3), -20);
+    CHECK(__builtin_expf(x), expf(x));
     CHECK(fmaf(1 + 0x1p-23f, opaque(report, 1 - 0x1p-23f), -1), -0x1p-46f);
     CHECK(fmin(nan, 1.0) + fmaxf(x, nan), -1.5);
     CHECK(__saturatef(x) + __saturatef(nan) + __saturatef(-x), 1);
