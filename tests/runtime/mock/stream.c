@@ -77,7 +77,8 @@ static void run_and_unlock(void)
     step->stream->held = false;
     for (step = TAILQ_FIRST(&steps); step; step = next) {
         next = TAILQ_NEXT(step, link);
-        if (step->stream->held |= step->awaited && !step->awaited->time)
+        step->stream->held |= step->awaited && !step->awaited->time;
+        if (step->stream->held)
             continue;
         if (step->raised)
             step->raised->time = clock_now();
