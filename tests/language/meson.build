@@ -28,12 +28,7 @@ accuracy = executable(
 accuracy_settings = {
   'cpu': {'ACCEL_DEVICE': 'cpu'},
   'cuda': {'ACCEL_DEVICE': 'cuda'},
-  # A cache of its own, since the cache does not tell the two kinds of math apart.
-  'cuda without libdevice': {
-    'ACCEL_DEVICE': 'cuda',
-    'CUDA_PATH': '/nonexistent',
-    'XDG_CACHE_HOME': meson.current_build_dir() / 'cache',
-  },
+  'cuda without libdevice': {'ACCEL_DEVICE': 'cuda', 'CUDA_PATH': '/nonexistent'},
 }
 if host_machine.cpu_family() == 'x86_64'
   accuracy_settings += {'cpu without fma': {'ACCEL_DEVICE': 'cpu', 'ACCEL_CPU_LEVEL': 'sse2'}}

@@ -103,6 +103,12 @@ TEST(math_is_the_same_in_any_lane)
     CHECK_SAME_BITS(fmod(x, 0.0007))
 }
 
+TEST(tgamma_keeps_its_bits_near_underflow)
+{
+    CHECK(fabs(tgamma(HIDE(-0x1.27ff0ep+5f)) + 0x1.b784p-133f) <= 0x10p-149f);
+    CHECK(fabs(tgamma(HIDE(-0x1.6200187016984p+7)) - 0x78f1p-1074) <= 0x10p-1074);
+}
+
 TEST(native_math_is_close)
 {
     float x = (ITEM + 1) / 20.0f;

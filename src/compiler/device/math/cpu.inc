@@ -37,9 +37,10 @@ OVERLOAD REAL nv_lgamma(REAL x)
 
 OVERLOAD REAL nv_tgamma(REAL x)
 {
-    if (!__accel_has_sleef())
+    /* SLEEF loses bits, and then the sign, as the result nears underflow. */
+    if (!__accel_has_sleef() || RARELY(x < BY_TYPE(-32, -168)))
         return stirling_gamma(x);
-    return with_zero_of(PICK(is_odd(FLOOR(x)), (REAL)-1, (REAL)1), sleef_tgamma(x));
+    return sleef_tgamma(x);
 }
 
 OVERLOAD void nv_sincos(REAL x, REAL *sine, REAL *cosine)

@@ -61,7 +61,8 @@ HELPER REAL fused_expm1(REAL x)
     REAL rounded = FMA(bounded, LOG2_E, ROUNDER + (EXPONENT_BIAS - 1));
     REAL k = rounded - (ROUNDER + (EXPONENT_BIAS - 1));
     REAL r = FMA(k, -LN2, bounded), low = k * -LN2_LOW;
-    REAL tail = FMA(r * r, FITTED(r, EXP), FMA(low, FMA(r, r / 2, r), low));
+    REAL tail = r * r * FITTED(r, EXP);
+    tail = FMA(low, 1 + r + tail, tail);
     REAL half_power = from_bits(to_bits(rounded) << FRACTION_BITS);
     REAL rough = FMA(half_power, r, half_power - (REAL)0.5);
     return PICK(ABS(x) < (REAL)0x1p-60, x, 2 * FMA(half_power, tail, rough));

@@ -1,4 +1,4 @@
-/* tgamma for a GPU without libdevice. libclc's is exp(lgamma(x)), which is far from accurate. */
+/* tgamma where SLEEF's will not do. libclc's is exp(lgamma(x)), which is far from accurate. */
 HELPER double stirling_gamma(double x)
 {
     if (ABS(x) < 0x1p-60 || x != x)
