@@ -27,6 +27,8 @@ typedef struct accel_backend_host {
     accel_status (*fail)(accel_status status, const char *format, ...)
         __attribute__((format(printf, 2, 3)));
     const char *(*last_error)(void);
+    /** Whether this thread is in a stream's callback, and so keeps a gate closed. */
+    bool (*in_callback)(void);
     /** The disk cache. `key` is any bytes; the caller frees `*data`. False on a miss. */
     bool (*cache_load)(const void *key, size_t key_size, void **data, size_t *size);
     void (*cache_store)(const void *key, size_t key_size, const void *data, size_t size);

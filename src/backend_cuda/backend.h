@@ -41,7 +41,9 @@ struct device {
     pthread_mutex_t lock; /* of what follows */
     struct stream *streams;
     struct postponed *postponed;
-    unsigned closed_gates;
+    struct event *spare_events[2]; /* by whether they are timed */
+    unsigned closed_gates, lulls;
+    pthread_cond_t changed;
     char fault[1024]; /* why the context is lost; "" while it is not */
 };
 
@@ -103,8 +105,13 @@ CUresult pinned_allocate(void **data, size_t size);
 
 enum resource { RESOURCE_MEMORY, RESOURCE_PINNED, RESOURCE_MODULE };
 
-/* Freeing waits for the whole device, so it is put off while a gate holds back a stream: the
- * caller may be the very callback that would open the gate. */
+/* These enclose a driver call that waits for the whole GPU. False if a gate is closed. */
+bool lull_begin(struct device *device, bool may_wait);
+void lull_end(struct device *device);
+
+void spare_events_destroy(struct device *device);
+
+/* Freeing needs a lull, and is put off until there is one. */
 void resource_release(struct device *device, enum resource kind, void *resource);
 void resources_release_postponed(struct device *device);
 

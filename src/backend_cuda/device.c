@@ -89,6 +89,7 @@ static void device_close(void *handle)
         {
             USE_CONTEXT(device);
             resources_release_postponed(device);
+            spare_events_destroy(device);
             resource_release(device, RESOURCE_PINNED, device->assertion);
             staging_destroy(device->staging);
         }
@@ -114,7 +115,8 @@ static accel_status device_open(size_t index, void **out)
     if (!device)
         return cuda_out_of_memory();
     *device =
-        (struct device){&hardware[index], &listed[index].info, .lock = PTHREAD_MUTEX_INITIALIZER};
+        (struct device){&hardware[index], &listed[index].info, .lock = PTHREAD_MUTEX_INITIALIZER,
+                        .changed = PTHREAD_COND_INITIALIZER};
     CUresult result = driver.cuDevicePrimaryCtxRetain(&device->context, hardware[index].id);
     if (result == CUDA_SUCCESS)
         result = device_prepare(device);

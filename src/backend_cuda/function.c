@@ -29,7 +29,13 @@ accel_status module_load(struct device *device, const void *image, CUmodule *out
     char log[4096] = "";
     int options[] = {CU_JIT_ERROR_LOG_BUFFER, CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES};
     void *values[] = {log, (void *)(sizeof log - 1)};
+    if (!lull_begin(device, !host->in_callback()))
+        return host->fail(
+            ACCEL_ERROR_UNSUPPORTED,
+            "a stream's callback cannot load code on %s: the driver would wait for the callback",
+            device->info->name);
     CUresult result = driver.cuModuleLoadDataEx(out, image, 2, options, values);
+    lull_end(device);
     if (result == CUDA_SUCCESS)
         return ACCEL_OK;
     *out = NULL;

@@ -1,5 +1,9 @@
 /* A stream's gates are numbered. At each, the GPU waits until a counter in host memory reaches that
- * number, so the counter passes a gate only when it and all before it have been opened. */
+ * number, so the counter passes a gate only when it and all before it have been opened.
+ *
+ * Some driver calls wait for the whole GPU while they hold a lock that most other calls need. One
+ * of them and a closed gate whose callback calls the driver would wait for each other. So such
+ * calls are made only in a *lull*, when no gate is closed and none can close. */
 #include "backend.h"
 
 #include <stdlib.h>
@@ -11,26 +15,48 @@ struct gate {
     bool open;
 };
 
+bool lull_begin(struct device *device, bool may_wait)
+{
+    pthread_mutex_lock(&device->lock);
+    while (device->closed_gates && may_wait)
+        pthread_cond_wait(&device->changed, &device->lock);
+    bool begun = device->closed_gates == 0;
+    device->lulls += begun;
+    pthread_mutex_unlock(&device->lock);
+    return begun;
+}
+
+void lull_end(struct device *device)
+{
+    pthread_mutex_lock(&device->lock);
+    device->lulls--;
+    pthread_cond_broadcast(&device->changed);
+    pthread_mutex_unlock(&device->lock);
+}
+
+static CUresult prepare_counter(struct stream *stream)
+{
+    if (stream->gates_passed)
+        return CUDA_SUCCESS;
+    CUresult result = pinned_allocate((void **)&stream->gates_passed, sizeof(uint32_t));
+    if (result == CUDA_SUCCESS)
+        *stream->gates_passed = 0;
+    return result;
+}
+
 static CUresult enqueue_gate(struct stream *stream, struct gate *gate)
 {
-    if (!stream->gates_passed) {
-        CUresult result = pinned_allocate((void **)&stream->gates_passed, sizeof(uint32_t));
-        if (result != CUDA_SUCCESS)
-            return result;
-        *stream->gates_passed = 0;
-    }
+    struct device *device = stream->device;
     *gate = (struct gate){.stream = stream, .number = ++stream->gates_made};
-    CUresult result = driver.cuStreamWaitValue32(stream->handle, (uintptr_t)stream->gates_passed,
-                                                 gate->number, CU_STREAM_WAIT_VALUE_GEQ);
-    if (result != CUDA_SUCCESS)
-        return result;
-
-    pthread_mutex_lock(&stream->device->lock);
+    pthread_mutex_lock(&device->lock);
+    while (device->lulls)
+        pthread_cond_wait(&device->changed, &device->lock);
     *(stream->first_gate ? &stream->last_gate->next : &stream->first_gate) = gate;
     stream->last_gate = gate;
-    stream->device->closed_gates++;
-    pthread_mutex_unlock(&stream->device->lock);
-    return CUDA_SUCCESS;
+    device->closed_gates++;
+    pthread_mutex_unlock(&device->lock);
+    return driver.cuStreamWaitValue32(stream->handle, (uintptr_t)stream->gates_passed, gate->number,
+                                      CU_STREAM_WAIT_VALUE_GEQ);
 }
 
 accel_status gate_close(void *handle, void **out)
@@ -41,12 +67,14 @@ accel_status gate_close(void *handle, void **out)
         return cuda_out_of_memory();
     USE_CONTEXT(stream->device);
     pthread_mutex_lock(&stream->closing_lock);
-    CUresult result = enqueue_gate(stream, gate);
-    pthread_mutex_unlock(&stream->closing_lock);
-    if (result == CUDA_SUCCESS)
-        *out = gate;
-    else
+    CUresult result = prepare_counter(stream);
+    if (result != CUDA_SUCCESS)
         free(gate);
+    else if ((result = enqueue_gate(stream, gate)) != CUDA_SUCCESS)
+        gate_open(gate);
+    else
+        *out = gate;
+    pthread_mutex_unlock(&stream->closing_lock);
     return cuda_check(stream->device, result, "hold back a stream");
 }
 
@@ -63,5 +91,6 @@ void gate_open(void *handle)
         *stream->gates_passed = gate->number;
         free(gate);
     }
+    pthread_cond_broadcast(&device->changed);
     pthread_mutex_unlock(&device->lock);
 }

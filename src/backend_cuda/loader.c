@@ -45,7 +45,9 @@ static CUresult set_pointer(const struct module *module, const char *symbol, CUd
     CUstream stream;
     if ((result = driver.cuStreamCreate(&stream, CU_STREAM_NON_BLOCKING)) != CUDA_SUCCESS)
         return result;
-    result = driver.cuMemcpyAsync(address, (uintptr_t)&value, sizeof value, stream);
+    for (unsigned half = 0; half < 2 && result == CUDA_SUCCESS; half++)
+        result =
+            driver.cuMemsetD32Async(address + 4 * half, (unsigned)(value >> 32 * half), 1, stream);
     if (result == CUDA_SUCCESS)
         result = driver.cuStreamSynchronize(stream);
     driver.cuStreamDestroy(stream);

@@ -19,10 +19,11 @@ static void release_now(enum resource kind, void *resource)
 
 void resources_release_postponed(struct device *device)
 {
+    if (!lull_begin(device, false))
+        return;
     pthread_mutex_lock(&device->lock);
-    struct postponed *due = device->closed_gates ? NULL : device->postponed;
-    if (due)
-        device->postponed = NULL;
+    struct postponed *due = device->postponed;
+    device->postponed = NULL;
     pthread_mutex_unlock(&device->lock);
 
     for (struct postponed *next; due; due = next) {
@@ -30,6 +31,7 @@ void resources_release_postponed(struct device *device)
         release_now(due->kind, due->resource);
         free(due);
     }
+    lull_end(device);
 }
 
 void resource_release(struct device *device, enum resource kind, void *resource)

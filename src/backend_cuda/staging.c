@@ -1,8 +1,8 @@
 /* Copies of pageable host memory, which pass through pinned chunks.
  *
- * The driver stages such a copy on one thread, so a large one is shared here among several. It
- * also touches the host memory during the call, so a queued one is moved here by callbacks, which
- * keep their place in the stream. */
+ * The driver would stage such a copy itself, but on one thread, during the call, and holding its
+ * lock while it waits for the stream. Here a large blocking copy is shared among several threads,
+ * and a queued one is moved by callbacks, which keep their place in the stream. */
 #include "backend.h"
 
 #include "common/arithmetic.h"
@@ -40,6 +40,7 @@ struct job {
 
 /* It fills or empties one chunk while the device works on the other. */
 struct worker {
+    struct worker *next;
     pthread_t thread;
     struct job *job;
     void *chunks;
@@ -48,7 +49,8 @@ struct worker {
 
 struct staging {
     pthread_mutex_t lock;
-    struct worker workers[MAX_WORKERS];
+    struct worker *idle;
+    size_t worker_count;
 };
 
 static struct cutting cut(const accel_backend_copy *copy)
@@ -155,37 +157,63 @@ static void *worker_run(void *argument)
 
 static size_t count_workers(const struct cutting *cutting)
 {
-    size_t wanted = smaller(cutting->total / CHUNKS_PER_WORKER, MAX_WORKERS);
+    size_t wanted = smaller(divide_up(cutting->total, CHUNKS_PER_WORKER), MAX_WORKERS);
     cpu_set_t cpus;
     if (wanted > 1 && sched_getaffinity(0, sizeof cpus, &cpus) == 0)
         return smaller(wanted, (size_t)CPU_COUNT(&cpus));
     return wanted;
 }
 
+/* Past MAX_WORKERS, a new one is made only for a copy that would have none. */
+static struct worker *worker_hire(struct staging *staging, bool needed)
+{
+    pthread_mutex_lock(&staging->lock);
+    struct worker *worker = staging->idle;
+    if (worker)
+        staging->idle = worker->next;
+    else if ((needed || staging->worker_count < MAX_WORKERS) &&
+             (worker = calloc(1, sizeof *worker)))
+        staging->worker_count++;
+    pthread_mutex_unlock(&staging->lock);
+    return worker;
+}
+
+static void worker_dismiss(struct staging *staging, struct worker *worker)
+{
+    pthread_mutex_lock(&staging->lock);
+    worker->next = staging->idle;
+    staging->idle = worker;
+    pthread_mutex_unlock(&staging->lock);
+}
+
 static CUresult copy_now(struct stream *stream, const accel_backend_copy *copy)
 {
     /* Earlier work of the stream may still be writing the host memory. */
-    CUresult result = driver.cuStreamSynchronize(stream->handle);
+    CUresult result = copy->to.memory ? driver.cuStreamSynchronize(stream->handle) : CUDA_SUCCESS;
     if (result != CUDA_SUCCESS)
         return result;
     struct staging *staging = stream->device->staging;
     struct job job = {stream, cut(copy), 0, CUDA_SUCCESS};
-    size_t wanted = count_workers(&job.cutting), started = 1;
-    if (wanted < 2 || pthread_mutex_trylock(&staging->lock) != 0)
-        return enqueue_copy(stream->handle, copy);
+    struct worker *workers[MAX_WORKERS];
+    size_t wanted = count_workers(&job.cutting), count = 0;
+    for (; count < wanted && (workers[count] = worker_hire(staging, count == 0)); count++) {
+        struct worker *worker = workers[count];
+        worker->job = &job;
+        if (count && thread_start(&worker->thread, "accel-copy", worker_run, worker) != 0) {
+            worker_dismiss(staging, worker);
+            break;
+        }
+    }
+    if (count == 0)
+        return CUDA_ERROR_OUT_OF_MEMORY;
 
-    struct worker *workers = staging->workers;
-    for (size_t i = 0; i < wanted; i++)
-        workers[i].job = &job;
-    while (started < wanted &&
-           thread_start(&workers[started].thread, "accel-copy", worker_run, &workers[started]) == 0)
-        started++;
-    worker_run(&workers[0]);
-    for (size_t i = 1; i < started; i++)
-        pthread_join(workers[i].thread, NULL);
+    worker_run(workers[0]);
+    for (size_t i = 1; i < count; i++)
+        pthread_join(workers[i]->thread, NULL);
     if (job.result != CUDA_SUCCESS)
         driver.cuStreamSynchronize(stream->handle); /* before anyone else has the chunks */
-    pthread_mutex_unlock(&staging->lock);
+    while (count)
+        worker_dismiss(staging, workers[--count]);
     return job.result;
 }
 
@@ -247,8 +275,8 @@ struct staging *staging_create(void)
 
 void staging_destroy(struct staging *staging)
 {
-    for (size_t i = 0; staging && i < MAX_WORKERS; i++) {
-        const struct worker *worker = &staging->workers[i];
+    for (struct worker *worker; staging && (worker = staging->idle); free(worker)) {
+        staging->idle = worker->next;
         if (worker->chunks)
             driver.cuMemFreeHost(worker->chunks);
         for (unsigned slot = 0; slot < 2 && worker->events[slot]; slot++)

@@ -6,6 +6,8 @@
 struct event {
     struct device *device;
     CUevent handle;
+    bool timed;
+    struct event *next; /* among the spare ones */
 };
 
 static accel_status stream_add(struct device *device, CUstream handle, bool wrapped, void **out)
@@ -103,31 +105,58 @@ const accel_backend_stream_ops stream_ops = {
     .native = stream_native,
 };
 
+/* It is kept for reuse. Destroying it takes the driver's lock, which the host program may hold
+ * while it waits for the very gate that the caller is about to open. */
 static void event_destroy(void *handle)
 {
     struct event *event = handle;
-    USE_CONTEXT(event->device);
-    if (event->handle)
-        driver.cuEventDestroy(event->handle);
-    free(event);
+    struct device *device = event->device;
+    pthread_mutex_lock(&device->lock);
+    event->next = device->spare_events[event->timed];
+    device->spare_events[event->timed] = event;
+    pthread_mutex_unlock(&device->lock);
+}
+
+void spare_events_destroy(struct device *device)
+{
+    for (unsigned timed = 0; timed < 2; timed++) {
+        for (struct event *event; (event = device->spare_events[timed]); free(event)) {
+            device->spare_events[timed] = event->next;
+            driver.cuEventDestroy(event->handle);
+        }
+    }
+}
+
+static CUresult event_create(struct device *device, bool timed, struct event **out)
+{
+    pthread_mutex_lock(&device->lock);
+    if ((*out = device->spare_events[timed]))
+        device->spare_events[timed] = (*out)->next;
+    pthread_mutex_unlock(&device->lock);
+    if (*out)
+        return CUDA_SUCCESS;
+
+    if (!(*out = malloc(sizeof **out)))
+        return CUDA_ERROR_OUT_OF_MEMORY;
+    **out = (struct event){.device = device, .timed = timed};
+    CUresult result =
+        driver.cuEventCreate(&(*out)->handle, timed ? CU_EVENT_DEFAULT : CU_EVENT_DISABLE_TIMING);
+    if (result != CUDA_SUCCESS)
+        free(*out);
+    return result;
 }
 
 static accel_status event_record(void *handle, bool timed, void **out)
 {
     struct stream *stream = handle;
-    struct event *event = malloc(sizeof *event);
-    if (!event)
-        return cuda_out_of_memory();
-    *event = (struct event){.device = stream->device};
     USE_CONTEXT(stream->device);
-    CUresult result =
-        driver.cuEventCreate(&event->handle, timed ? CU_EVENT_DEFAULT : CU_EVENT_DISABLE_TIMING);
-    if (result == CUDA_SUCCESS)
-        result = driver.cuEventRecord(event->handle, stream->handle);
+    struct event *event;
+    CUresult result = event_create(stream->device, timed, &event);
+    if (result == CUDA_SUCCESS &&
+        (result = driver.cuEventRecord(event->handle, stream->handle)) != CUDA_SUCCESS)
+        event_destroy(event);
     if (result == CUDA_SUCCESS)
         *out = event;
-    else
-        event_destroy(event);
     return cuda_check(stream->device, result, "record an event");
 }
 

@@ -2,6 +2,7 @@
 
 #include "core/compiled.h"
 #include "core/handle.h"
+#include "core/stream.h"
 
 #include <dirent.h>
 #include <dlfcn.h>
@@ -24,9 +25,15 @@ struct module {
     struct device_entry *devices;
 };
 
+static bool in_callback(void)
+{
+    return callback_stream();
+}
+
 static const accel_backend_host host = {
     .fail = error_set,
     .last_error = accel_last_error,
+    .in_callback = in_callback,
     .cache_load = cache_load,
     .cache_store = cache_store,
 };

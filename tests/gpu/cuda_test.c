@@ -161,6 +161,22 @@ static void specializing_keeps_the_bits_of_approximate_math(void **state)
     assert_memory_equal(results[0], results[1], sizeof *results);
 }
 
+static void the_least_short_wraps_when_it_is_negated(void **state)
+{
+    const struct fixture *f = *state;
+    static const char source[] = "kernel void k(global int *x, global short *least) {"
+                                 "  x[0] = (short)-least[0]; x[1] = (short)abs(least[1]);"
+                                 "  x[2] = sub_sat((short)0, least[2]); }";
+    accel_program *program = build(f, &(accel_program_desc){.source = source});
+    accel_buffer *out = make_buffer(f, 12, NULL),
+                 *least = make_buffer(f, 6, (int16_t[]){INT16_MIN, INT16_MIN, INT16_MIN});
+    launch(f, program, "k", 1, ACCEL_ARGS(out, least));
+    assert_buffer_equal(f, out, (int[]){INT16_MIN, INT16_MIN, INT16_MAX});
+    accel_buffer_release(out);
+    accel_buffer_release(least);
+    accel_program_release(program);
+}
+
 static void a_grid_past_the_hardwares_limit_runs_whole(void **state)
 {
     const struct fixture *f = *state;
@@ -192,6 +208,35 @@ static void a_large_pageable_transfer_arrives_whole(void **state)
     accel_buffer_release(buffer);
     free(sent);
     free(received);
+}
+
+struct errand {
+    const struct fixture *f;
+    accel_buffer *buffer;
+    accel_status build, read;
+};
+
+static void run_errand(accel_status status, void *data)
+{
+    struct errand *errand = data;
+    accel_program *program;
+    usleep(300000); /* for the other thread's build to reach the driver */
+    errand->build = accel_program_build(
+        errand->f->device, &(accel_program_desc){.source = "kernel void k(int n) {}"}, &program);
+    errand->read = accel_buffer_read(errand->buffer, NULL, 0, 4, &(int){0});
+    accel_buffer_release(errand->buffer);
+    accel_device_pool_trim(errand->f->device);
+}
+
+static void a_callback_and_a_build_do_not_wait_for_each_other(void **state)
+{
+    const struct fixture *f = *state;
+    struct errand errand = {.f = f, .buffer = make_buffer(f, 8 << 20, NULL)};
+    assert_ok(accel_stream_callback(f->stream, run_errand, &errand));
+    accel_kernel_release(build_kernel(f, "kernel void k(int n) {}", "k"));
+    assert_ok(accel_stream_wait(f->stream));
+    assert_int_equal(errand.build, ACCEL_ERROR_UNSUPPORTED);
+    assert_int_equal(errand.read, ACCEL_OK);
 }
 
 #define FUNCTION(library, name, ...)                                                               \
@@ -307,8 +352,10 @@ int main(int argc, char **argv)
         cmocka_unit_test(toolkit_headers_bring_in_nvrtc),
         cmocka_unit_test(every_variant_shares_the_programs_variables),
         cmocka_unit_test(specializing_keeps_the_bits_of_approximate_math),
+        cmocka_unit_test(the_least_short_wraps_when_it_is_negated),
         cmocka_unit_test(a_grid_past_the_hardwares_limit_runs_whole),
         cmocka_unit_test(a_large_pageable_transfer_arrives_whole),
+        cmocka_unit_test(a_callback_and_a_build_do_not_wait_for_each_other),
         cmocka_unit_test(cublas_works_on_our_buffers_and_streams),
         cmocka_unit_test(another_context_in_the_process_is_left_alone),
         cmocka_unit_test(a_fault_names_its_kernel_and_later_calls_fail),

@@ -3,7 +3,7 @@
 #include "common/arithmetic.h"
 
 #include <llvm-c/DebugInfo.h>
-#include <string.h>
+#include <stdlib.h>
 
 enum { NEWEST_PTX = 85 }; /* that this LLVM writes */
 
@@ -52,16 +52,21 @@ static bool emit(struct unit *unit, const struct string_list *notes)
     if (LLVMTargetMachineEmitToMemoryBuffer(unit->machine, unit->module, LLVMAssemblyFile, &error,
                                             &buffer))
         return unit_fail(unit, COMPILE_INTERNAL, NULL, "%s", error);
-    size_t size = LLVMGetBufferSize(buffer), room = size + sizeof "\n";
+    char *text = NULL;
+    size_t size = 0;
+    FILE *out = open_memstream(&text, &size);
+    if (!out)
+        return unit_fail(unit, COMPILE_INTERNAL, NULL, "out of memory");
+    ptx_write_repaired(out, LLVMGetBufferStart(buffer), LLVMGetBufferSize(buffer));
     for (size_t i = 0; i < notes->count; i++)
-        room += strlen(notes->items[i]);
-    char *text = ARENA_NEW(&unit->arena, char, room);
-    char *end = mempcpy(text, LLVMGetBufferStart(buffer), size);
-    for (size_t i = 0; i < notes->count; i++)
-        end = stpcpy(end, notes->items[i]);
-    *end++ = '\n';
+        fputs(notes->items[i], out);
+    fputc('\n', out);
     LLVMDisposeMemoryBuffer(buffer);
-    unit->reply.code = (struct bytes){text, (size_t)(end - text)};
+    if (fclose(out) == 0)
+        unit->reply.code = (struct bytes){arena_copy(&unit->arena, text, size), size};
+    else
+        unit_fail(unit, COMPILE_INTERNAL, NULL, "out of memory");
+    free(text);
     return unit->reply.status == COMPILE_OK;
 }
 

@@ -10,6 +10,8 @@
 #include "common/gpu_abi.h"
 #include "compiler/ir/ir.h"
 
+#include <stdio.h>
+
 bool ptx_build(struct unit *unit);
 
 /* The rest is for the stages of this folder. */
@@ -22,6 +24,7 @@ bool ptx_prepare_memory(struct unit *unit);
 /* This comes after the optimizer, which drops the mark from a load that it splits. */
 bool ptx_mark_read_only_loads(struct unit *unit);
 bool ptx_repair(struct unit *unit);
+void ptx_write_repaired(FILE *out, const char *text, size_t size);
 /* Adds a line to `notes` for each variable that the back end must connect. */
 bool ptx_share_variables(struct unit *unit, struct string_list *notes);
 

@@ -1,5 +1,5 @@
-/* Ways round two faults of LLVM 19's PTX writer. They run after the optimizer, which could
- * otherwise bring either back. */
+/* Ways round faults of LLVM 19's PTX writer and of NVIDIA's assembler. They come after the
+ * optimizer, which could otherwise bring the faults back. */
 #include "compiler/ptx/ptx.h"
 
 #include <string.h>
@@ -51,7 +51,7 @@ static LLVMValueRef padded_constant(struct unit *unit, LLVMValueRef constant, LL
                                        : LLVMConstNamedStruct(type, parts, count);
 }
 
-/* It leaves out the padding of a vector of three, which shifts the rest of an initializer. */
+/* LLVM leaves out the padding of a vector of three, which shifts the rest of an initializer. */
 static void pad_initializer(struct unit *unit, LLVMValueRef global)
 {
     LLVMTypeRef type = padded_type(unit, LLVMGlobalGetValueType(global));
@@ -71,7 +71,7 @@ static void pad_initializer(struct unit *unit, LLVMValueRef global)
     LLVMSetValueName2(padded, name, strlen(name));
 }
 
-/* It loads sixteen bytes as one aligned access, whatever their alignment. */
+/* LLVM loads sixteen bytes as one aligned access, whatever their alignment. */
 static void split_byte_load(struct unit *unit, LLVMValueRef load)
 {
     LLVMTypeRef type = LLVMTypeOf(load), half = LLVMVectorType(ir_integer_type(unit, 8), 8);
@@ -101,4 +101,28 @@ bool ptx_repair(struct unit *unit)
                 split_byte_load(unit, load);
     }
     return true;
+}
+
+/* The driver takes the negation and the absolute value of -32768 for +32768 when the 16-bit result
+ * is widened or compared. It does wrap a product. */
+void ptx_write_repaired(FILE *out, const char *text, size_t size)
+{
+    for (const char *line = text, *end; line < text + size; line = end) {
+        end = memchr(line, '\n', (size_t)(text + size - line));
+        end = end ? end + 1 : text + size;
+        char copy[80], operation[4], result[24], operand[24];
+        snprintf(copy, sizeof copy, "%.*s", (int)(end - line), line);
+        if (sscanf(copy, " %3[abegns].s16 %23[%rs0-9], %23[%rs0-9];", operation, result, operand) !=
+            3)
+            *operation = '\0';
+        if (strcmp(operation, "neg") == 0)
+            fprintf(out, "\tmul.lo.s16 \t%s, %s, -1;\n", result, operand);
+        else if (strcmp(operation, "abs") == 0)
+            fprintf(
+                out,
+                "\t{ .reg .b16 negated; mul.lo.s16 negated, %s, -1; max.s16 %s, %s, negated; }\n",
+                operand, result, operand);
+        else
+            fwrite(line, 1, (size_t)(end - line), out);
+    }
 }
