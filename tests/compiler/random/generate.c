@@ -21,6 +21,13 @@ const char random_prelude[] =
     "}\n"
     "record turn(record r, uint by) { r.parts[by & 3] ^= r.key; r.key += by; return r; }\n"
     "void order(uint *p, uint *q) { if (*p > *q) { uint t = *p; *p = *q; *q = t; } }\n"
+    /* OpenCL C has no warp operations, but it can name the primitives that CUDA's become. */
+    "#define SHUFFLE(kind) (uint, uint, uint, uint) __asm(\"llvm.nvvm.shfl.sync.\" kind \".i32\")\n"
+    "uint shuffle_index SHUFFLE(\"idx\"), shuffle_up SHUFFLE(\"up\");\n"
+    "uint shuffle_down SHUFFLE(\"down\"), shuffle_xor SHUFFLE(\"bfly\");\n"
+    "uint ballot(uint, bool) __asm(\"llvm.nvvm.vote.ballot.sync\");\n"
+    "uint match_any(uint, uint) __asm(\"llvm.nvvm.match.any.sync.i32\");\n"
+    "uint warp_lanes(int lid, int count) { return ~0u >> max((lid | 31) + 1 - count, 0); }\n"
     "#define PARAMETERS global const uint *in, global const uint *wide, \\\n"
     "    global const uchar *bytes, global const float *reals, constant uint *table, \\\n"
     "    global uint *words, global uint *twin, global float *floats, global uchar *chars, \\\n"
@@ -84,7 +91,7 @@ static unsigned weight_of(const struct generator *generator, size_t index, char 
             return 0;
     uint64_t state = generator->seed * rule_count + index;
     bool is_kept = random_below(&state, 100) < generator->kept_percent;
-    return is_kept || rule->needs & (READ_TILE | READ_OTHERS) ? rule->weight : 0;
+    return is_kept || rule->needs & (READ_TILE | READ_OTHERS | WARPS) ? rule->weight : 0;
 }
 
 static const char *choose(struct generator *generator, char letter, const struct place *place)
@@ -223,7 +230,9 @@ static unsigned choose_context(uint64_t *random)
         context |= GROUPS;
     if (kind >= 6)
         context |= SHARING | WRITE_TILE | WRITE_OTHERS;
-    return context | (random_below(random, context & SHARING ? 4 : 2) == 0 ? MAY_RETURN : 0);
+    if (random_below(random, context & SHARING ? 4 : 2) == 0)
+        return context | MAY_RETURN;
+    return context | (kind == 9 ? WARPS : 0);
 }
 
 struct random_kernel random_kernel_create(uint64_t seed)

@@ -22,6 +22,7 @@ enum context {
     READ_TILE = 1 << 12,
     WRITE_OTHERS = 1 << 13,
     READ_OTHERS = 1 << 14,
+    WARPS = 1 << 15, /* the kernel may have warp operations */
 };
 
 /* In `text`, "$" and a letter stands for the text of a rule for that letter, or for one of:
