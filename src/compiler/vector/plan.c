@@ -103,6 +103,8 @@ static bool prefers_scalar(const struct staged_kernel *staged, const struct surv
 {
     if (staged->takes_locks || survey->has_warp_operation)
         return staged->takes_locks;
+    if (staged->kernel->info.observes_groups && staged->kernel->group_size[staged->lane_axis] == 1)
+        return true;
     if (survey->turned_rows)
         return false;
     bool scalar = survey->vector_cost > 0.9 * survey->scalar_cost;
