@@ -40,3 +40,5 @@ if not get_option('cuda').disabled()
     dependencies: dependency('dl'),
   )
 endif
+
+subdir('libraries')

@@ -12,12 +12,12 @@ from typing import Any
 import peers
 from case import SETS, SIZES
 from experiment import Context, Experiment, Row
-from experiments import cores, cuda, growth, kernels, overhead
+from experiments import cores, cuda, growth, kernels, libraries, overhead
 from runtime import Method, Setup
 from yardstick import add_method_options
 
 EXPERIMENTS = {
-    module.EXPERIMENT.name: module.EXPERIMENT for module in (kernels, cuda, overhead, cores, growth)
+    module.EXPERIMENT.name: module.EXPERIMENT for module in (kernels, cuda, overhead, cores, growth, libraries)
 }
 
 

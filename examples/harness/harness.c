@@ -37,11 +37,18 @@ void *allocate(size_t count, size_t size)
 
 accel_kernel *example_kernel(accel_device *device, const char *file, const char *name)
 {
+    return example_kernel_with(device, file, name, NULL);
+}
+
+accel_kernel *example_kernel_with(accel_device *device, const char *file, const char *name,
+                                  const char *options)
+{
     char *path = allocate(sizeof EXAMPLES_FOLDER + strlen(file), 1);
     stpcpy(stpcpy(path, EXAMPLES_FOLDER), file);
     accel_program *program;
     accel_kernel *kernel;
-    check(accel_program_build(device, &(accel_program_desc){.path = path}, &program));
+    check(accel_program_build(device, &(accel_program_desc){.path = path, .options = options},
+                              &program));
     check(accel_kernel_create(program, name, &kernel));
     accel_program_release(program);
     free(path);
@@ -83,6 +90,11 @@ double example_stop_timer(accel_device *device, accel_event *start)
     accel_event_release(start);
     accel_event_release(end);
     return seconds;
+}
+
+size_t example_repeat(void)
+{
+    return repeat;
 }
 
 double example_time_kernel(accel_device *device, accel_kernel *kernel, const accel_range *range,

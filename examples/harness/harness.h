@@ -31,6 +31,8 @@ void *allocate(size_t count, size_t size);
 
 /* Builds a kernel from a file of the examples folder. */
 accel_kernel *example_kernel(accel_device *device, const char *file, const char *name);
+accel_kernel *example_kernel_with(accel_device *device, const char *file, const char *name,
+                                  const char *options);
 
 /* A range over the items; with --group, rounded up to whole groups, so kernels must check bounds.
  */
@@ -39,6 +41,9 @@ accel_range example_range(unsigned dims, const size_t *items);
 /* Events on the device's default stream. The second releases `start`, and returns seconds. */
 accel_event *example_start_timer(accel_device *device);
 double example_stop_timer(accel_device *device, accel_event *start);
+
+/* The value of --repeat. */
+size_t example_repeat(void);
 
 /* Launches once to warm up, then --repeat times, and returns the best time in seconds. */
 double example_time_kernel(accel_device *device, accel_kernel *kernel, const accel_range *range,
@@ -55,5 +60,7 @@ struct example_result {
 void example_report(accel_device *device, const struct example_result *result);
 /* Adds a named text, such as a file written, to the end of the report. */
 void example_note(const char *name, const char *text);
+/* Adds a named number in the same way, or replaces the one of that name. */
+void example_figure(const char *name, double value);
 
 #endif

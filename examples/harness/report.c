@@ -4,6 +4,7 @@
 
 #include <err.h>
 #include <stdlib.h>
+#include <string.h>
 
 enum { MAX_ROWS = 1024, MAX_NOTES = 16 };
 
@@ -15,7 +16,8 @@ static struct row {
 static size_t row_count;
 
 static struct note {
-    const char *name, *text;
+    const char *name, *text; /* no text for a figure */
+    double value;
 } notes[MAX_NOTES];
 static size_t note_count;
 
@@ -34,7 +36,17 @@ void example_note(const char *name, const char *text)
 {
     if (note_count == MAX_NOTES)
         errx(EXIT_FAILURE, "more than %d notes", MAX_NOTES);
-    notes[note_count++] = (struct note){name, text};
+    notes[note_count++] = (struct note){.name = name, .text = text};
+}
+
+void example_figure(const char *name, double value)
+{
+    size_t i = 0;
+    while (i < note_count && strcmp(notes[i].name, name) != 0)
+        i++;
+    if (i == note_count)
+        example_note(name, NULL);
+    notes[i].value = value;
 }
 
 static void print_cell(double value, int decimals)
@@ -58,8 +70,12 @@ static void print_table(void)
         print_cell(result->bytes / result->seconds / 1e9, 1);
         printf("  %-7s %s\n", result->correct ? "right" : "WRONG", row->model);
     }
-    for (size_t i = 0; i < note_count; i++)
-        printf("%s: %s\n", notes[i].name, notes[i].text);
+    for (size_t i = 0; i < note_count; i++) {
+        if (notes[i].text)
+            printf("%s: %s\n", notes[i].name, notes[i].text);
+        else
+            printf("%s: %.17g\n", notes[i].name, notes[i].value);
+    }
 }
 
 static void print_json(const char *example)
@@ -81,8 +97,12 @@ static void print_json(const char *example)
         json_end_object(&json);
     }
     json_end_array(&json);
-    for (size_t i = 0; i < note_count; i++)
-        json_string(&json, notes[i].name, notes[i].text);
+    for (size_t i = 0; i < note_count; i++) {
+        if (notes[i].text)
+            json_string(&json, notes[i].name, notes[i].text);
+        else
+            json_real(&json, notes[i].name, notes[i].value);
+    }
     json_end_object(&json);
 }
 
