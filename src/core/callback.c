@@ -50,10 +50,11 @@ static void *run_calls(void *argument)
     current_stream = queue->stream;
     for (struct call *call; (call = next_call(queue)); free(call)) {
         call->callback(backend->event.wait(call->event), call->data);
-        backend->event.destroy(call->event);
         /* A wait reads this, which shows a race detector the order that the driver keeps. */
         queue->stream->callbacks_run++;
         backend->stream.gate_open(call->gate);
+        /* Last, because a driver's call may need a lock whose holder waits for the gate. */
+        backend->event.destroy(call->event);
     }
     return NULL;
 }
