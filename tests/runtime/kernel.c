@@ -222,5 +222,7 @@ int main(void)
         cmocka_unit_test(a_variable_is_a_buffer_that_keeps_its_program),
     };
     mock_enable();
-    return run_on_backends("cpu cuda opencl", tests, ARRAY_LEN(tests));
+    /* The mock compiles nothing, but a device that is asked for may be anyone's. */
+    const char *asked = getenv("ACCEL_DEVICE");
+    return run_on_backends(asked && *asked ? NULL : "cpu cuda opencl", tests, ARRAY_LEN(tests));
 }

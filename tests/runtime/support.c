@@ -2,6 +2,7 @@
 
 #include <dlfcn.h>
 #include <pthread.h>
+#include <stdio.h>
 #include <time.h>
 
 struct hold {
@@ -75,7 +76,12 @@ void hold_end(struct hold *hold)
 
 void mock_enable(void)
 {
-    setenv("ACCEL_BACKEND_PATH", MOCK_DIRECTORY, false);
+    const char *others = getenv("ACCEL_BACKEND_PATH");
+    char *path;
+    if (asprintf(&path, "%s:%s", MOCK_DIRECTORY, others ? others : "") < 0)
+        abort();
+    setenv("ACCEL_BACKEND_PATH", path, true);
+    free(path);
 }
 
 struct mock_control *mock_find(void)
