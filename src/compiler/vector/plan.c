@@ -11,6 +11,8 @@ enum {
        latency. */
     CODE_BUDGET = 1600,
     RIVAL_BUDGET = 600,
+    FRUGAL_FROM_INSTRUCTIONS = 4000,
+    FRUGAL_FROM_KERNELS = 48,
     /* What most groups of unknown size are a multiple of. */
     USUAL_GROUP_LENGTH = 64,
     USUAL_GROUP_WIDTH = 16,
@@ -32,6 +34,14 @@ enum twist {
 static unsigned least(uint64_t a, uint64_t b)
 {
     return a < b ? a : b;
+}
+
+bool plan_is_frugal(const struct staged_kernel *staged)
+{
+    const struct unit *unit = staged->unit;
+    return !unit->facts.explore &&
+           (staged->instructions >= FRUGAL_FROM_INSTRUCTIONS ||
+            (!unit->facts.kernel && unit->kernel_count >= FRUGAL_FROM_KERNELS));
 }
 
 static unsigned power_below(unsigned value)
@@ -86,7 +96,7 @@ static unsigned choose_parts(const struct staged_kernel *staged, const struct su
                              enum twist twist)
 {
     unsigned parts = useful_parts(staged, survey);
-    if (twist == TWIST_SINGLE)
+    if (twist == TWIST_SINGLE || plan_is_frugal(staged))
         return 1;
     if (twist == TWIST_WIDER)
         parts *= 2;
@@ -129,7 +139,7 @@ static struct wave_size choose_size(const struct staged_kernel *staged, const st
     unsigned most_columns = power_below(room / lanes);
     unsigned most_rows =
         staged->uses_rows && !survey->rows_diverge ? room_along(staged, AXIS_Y) : 1;
-    if (survey->turned_rows && twist != TWIST_SINGLE &&
+    if (survey->turned_rows && parts > 1 &&
         survey->instructions * survey->turned_rows <= CODE_BUDGET)
         return (struct wave_size){lanes, 1, least(survey->turned_rows, most_rows)};
 
@@ -164,7 +174,7 @@ static bool is_new(const struct staged_kernel *staged, const struct plan *plans,
 
 static enum twist last_twist(const struct staged_kernel *staged)
 {
-    if (staged->instructions > CODE_BUDGET)
+    if (staged->instructions > CODE_BUDGET || plan_is_frugal(staged))
         return staged->unit->facts.explore ? TWIST_OTHER_PATH : TWIST_NONE;
     return staged->unit->facts.explore && staged->instructions <= RIVAL_BUDGET ? TWIST_SINGLE
                                                                                : TWIST_OTHER_PATH;

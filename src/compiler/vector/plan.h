@@ -40,6 +40,10 @@ struct plan {
     uint32_t tile[3], wave[3];
 };
 
+/* Whether to build the general waves alone, because more would take long and may never run. A
+ * kernel that turns out to matter gets the rest when it is specialized. */
+bool plan_is_frugal(const struct staged_kernel *staged);
+
 /* The best guess comes first. Returns how many there are, at most CPU_MAX_CANDIDATES. */
 unsigned plan_candidates(const struct staged_kernel *staged, struct plan *plans);
 

@@ -230,9 +230,12 @@ LLVMValueRef sweep_create(const struct staged_kernel *staged, struct stage *stag
     const struct survey *survey = &stage->survey;
     if (size.lanes == 1)
         return build_trimmed(staged, stage, scalar_sweep(staged, stage));
-    LLVMValueRef general = general_sweep(staged, stage, size, survey->has_segments);
-    LLVMValueRef wave = create_wave(staged, size.rows > 1 ? stage->rows : stage->row, size, true);
-    LLVMValueRef sweep = build_loops(staged, stage, wave, size, general);
+    LLVMValueRef sweep = general_sweep(staged, stage, size, survey->has_segments);
+    if (!plan_is_frugal(staged)) {
+        LLVMValueRef wave =
+            create_wave(staged, size.rows > 1 ? stage->rows : stage->row, size, true);
+        sweep = build_loops(staged, stage, wave, size, sweep);
+    }
     if (survey->has_warp_operation)
         return build_warp_choice(staged, stage, sweep);
     if (survey->has_segments) {

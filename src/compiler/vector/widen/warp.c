@@ -62,20 +62,43 @@ static LLVMValueRef if_active(struct wave *wave, LLVMValueRef values)
                            LLVMConstNull(LLVMTypeOf(values)), "");
 }
 
+static LLVMValueRef permute_in_registers(struct wave *wave, LLVMValueRef values,
+                                         LLVMValueRef sources)
+{
+    LLVMValueRef arguments[] = {build_slice(wave->unit, values, 0, wave->lanes), sources,
+                                build_slice(wave->unit, values, wave->lanes, wave->lanes)};
+    return ir_call_intrinsic(wave->unit, "llvm.x86.avx512.vpermi2var.d.512", NULL, 0, arguments, 3);
+}
+
+static LLVMValueRef permute_in_memory(struct wave *wave, LLVMValueRef values, LLVMValueRef sources)
+{
+    struct unit *unit = wave->unit;
+    LLVMTypeRef type = LLVMTypeOf(sources);
+    LLVMValueRef array = wave_dummy(wave, ir_pointer_type(unit, SPACE_GENERIC));
+    build_store(unit, values, array, 4);
+    LLVMValueRef pointers =
+        LLVMBuildGEP2(unit->builder, ir_scalar_type(type), array, &sources, 1, "");
+    LLVMValueRef arguments[] = {pointers, ir_int32(unit, 4),
+                                wave_splat(wave, build_truth(unit, true)), LLVMGetPoison(type)};
+    return ir_call_intrinsic(unit, "llvm.masked.gather",
+                             (LLVMTypeRef[]){type, LLVMTypeOf(pointers)}, 2, arguments, 4);
+}
+
 static LLVMValueRef shuffle(struct wave *wave, LLVMValueRef call)
 {
     struct unit *unit = wave->unit;
     LLVMValueRef values = if_active(wave, warp_operand(wave, call, 1));
-    LLVMValueRef sources = source_lanes(wave, call), result = LLVMGetPoison(LLVMTypeOf(values));
+    LLVMValueRef sources = source_lanes(wave, call), parts[MOST_PARTS];
     if (LLVMIsAConstantDataVector(sources) || LLVMIsAConstantAggregateZero(sources))
-        return LLVMBuildShuffleVector(unit->builder, values, result, sources, "");
+        return LLVMBuildShuffleVector(unit->builder, values, LLVMGetPoison(LLVMTypeOf(values)),
+                                      sources, "");
     sources = low_bits(wave, LLVMBuildFreeze(unit->builder, sources, ""), 0);
-    for (unsigned lane = 0; lane < CPU_WARP_SIZE; lane++) {
-        LLVMValueRef value =
-            LLVMBuildExtractElement(unit->builder, values, build_member(unit, sources, lane), "");
-        result = LLVMBuildInsertElement(unit->builder, result, value, ir_int32(unit, lane), "");
+    for (unsigned part = 0; part < wave->parts; part++) {
+        LLVMValueRef some = build_slice(unit, sources, part * wave->lanes, wave->lanes);
+        parts[part] = unit->cpu.vector_bits == 512 ? permute_in_registers(wave, values, some)
+                                                   : permute_in_memory(wave, values, some);
     }
-    return result;
+    return whole_warp(wave, parts);
 }
 
 static LLVMValueRef ballot(struct wave *wave, LLVMValueRef votes)
