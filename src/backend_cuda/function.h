@@ -62,7 +62,7 @@ unsigned tuner_best(const struct function *function, uint64_t items);
 /* If true, the launch is being timed: run `*candidate`, then call tuner_end(). */
 bool tuner_begin(struct function *function, CUstream stream, uint64_t items, unsigned *candidate);
 void tuner_end(struct function *function, CUstream stream, bool launched);
-double tuner_seconds(void *function);
+double tuner_seconds(void *handle);
 
 /* How a candidate runs a launch. */
 struct plan {

@@ -72,6 +72,7 @@ compiler_sources = files(
   'passes/scopes.c',
   'passes/usage.c',
   'pipeline.c',
+  'ptx/approximate.c',
   'ptx/body.c',
   'ptx/candidates.c',
   'ptx/combine.c',

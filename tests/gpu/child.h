@@ -3,24 +3,29 @@
 
 #include "harness.h"
 
+#include <spawn.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
-/* Runs this program again with one argument, for what a process can do only once, and expects it to
- * succeed. A failed assertion ends the child. */
-static inline void assert_child_passes(const char *argument)
+/* Runs a program, whose arguments end with NULL, and expects it to succeed. */
+static inline void assert_command_passes(const char *const *arguments)
 {
-    fflush(NULL);
-    pid_t child = fork();
-    if (child == 0) {
-        execl("/proc/self/exe", "child", argument, NULL);
-        _exit(EXIT_FAILURE);
-    }
+    pid_t child;
     int status;
+    fflush(NULL);
+    assert_int_equal(
+        posix_spawn(&child, arguments[0], NULL, NULL, (char *const *)arguments, environ), 0);
     assert_int_equal(waitpid(child, &status, 0), child);
     assert_int_equal(status, 0);
+}
+
+/* Runs this program again, for what a process can do only once. A failed assertion ends the child.
+ */
+static inline void assert_child_passes(const char *argument)
+{
+    assert_command_passes((const char *[]){"/proc/self/exe", argument, NULL});
 }
 
 #endif

@@ -66,14 +66,12 @@ static void a_cubin_loads_as_it_is(void **state)
     static const char source[] =
         "namespace ns { __device__ int base = 5;"
         "__global__ void put(int *x) { x[threadIdx.x] = base + threadIdx.x; } }";
-    setenv("NVCC", nvcc, true);
-    setenv("ARCHITECTURE", f->info->architecture, true);
-    setenv("SOURCE", write_file("put.cu", source, strlen(source)), true);
-    setenv("CUBIN", write_file("put.cubin", "", 0), true);
-    assert_int_equal(system("\"$NVCC\" -cubin -arch $ARCHITECTURE \"$SOURCE\" -o \"$CUBIN\""),
-                     0); // NOLINT(cert-env33-c)
+    const char *path = write_file("put.cu", source, strlen(source)),
+               *cubin = write_file("put.cubin", "", 0);
+    assert_command_passes(
+        (const char *[]){nvcc, "-cubin", "-arch", f->info->architecture, path, "-o", cubin, NULL});
 
-    accel_program *program = build(f, &(accel_program_desc){.path = getenv("CUBIN")});
+    accel_program *program = build(f, &(accel_program_desc){.path = cubin});
     accel_buffer *buffer = make_buffer(f, 8, NULL), *base;
     assert_string_equal(accel_program_kernel_name(program, 0), "ns::put");
     assert_ok(accel_program_variable(program, "ns::base", &base));
@@ -137,17 +135,19 @@ static void every_variant_shares_the_programs_variables(void **state)
     accel_program_release(program);
 }
 
-/* The driver folds approximate instructions on constants with more precision than the GPU has. */
+/* The driver folds approximate instructions whose operands have become constants. */
 static void specializing_keeps_the_bits_of_approximate_math(void **state)
 {
     const struct fixture *f = *state;
-    static const char source[] = "kernel void k(global float *x, int n) {\n"
-                                 "    for (int i = 0; i < 8; i++) {\n"
-                                 "        float v = (n + i) * 0.37f;\n"
-                                 "        vstore8((float8)(rsqrt(v), exp(v), log(v), 1 / v, pow(v, "
-                                 "1.3f), native_sin(v), native_recip(v), tanh(v / 9)), i, x);\n"
-                                 "    }\n}\n";
-    float results[2][64];
+    static const char source[] =
+        "kernel void k(global float8 *x, int n) {\n"
+        "    #pragma unroll\n"
+        "    for (int i = 0; i < 64; i++) {\n"
+        "        float v = (n + i) * 0.37f;\n"
+        "        x[i] = (float8)(rsqrt(v), sqrt(v), exp(v), native_log2(v), native_sin(v),\n"
+        "                        native_recip(v), native_divide(3.0f, v), 5 / v);\n"
+        "    }\n}\n";
+    float results[2][64 * 8];
     for (int specialized = 0; specialized < 2; specialized++) {
         setenv("ACCEL_SPECIALIZE", specialized ? "now" : "0", true);
         accel_program *program = build(f, &(accel_program_desc){.source = source});

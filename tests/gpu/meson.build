@@ -34,7 +34,7 @@ foreach name : gpu_tests
     ),
     env: gpu_test_env,
     depends: gpu_test_depends,
-    suite: 'gpu',
+    suite: name == 'stub' ? ['gpu', 'runtime'] : 'gpu',
     timeout: 240,
   )
 endforeach

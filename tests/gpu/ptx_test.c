@@ -1,6 +1,6 @@
 /* What the compiler's PTX holds. This needs no GPU; with the toolkit, ptxas checks each text too.
  */
-#include "harness.h"
+#include "child.h"
 
 #include "common/toolkit.h"
 
@@ -20,12 +20,10 @@ static char *compile(const char *path, const char *options)
     assert_int_equal(pclose(output), 0);
     free(command);
 
-    if (toolkit_find("bin/ptxas", ptxas)) {
-        setenv("PTXAS", ptxas, true);
-        setenv("SOURCE", write_file("checked.ptx", text, strlen(text)), true);
-        assert_int_equal(system("\"$PTXAS\" -O0 -arch sm_90 -o /dev/null \"$SOURCE\""),
-                         0); // NOLINT(cert-env33-c)
-    }
+    if (toolkit_find("bin/ptxas", ptxas))
+        assert_command_passes((const char *[]){
+            ptxas, "-O0", "-arch", "sm_90", "-o", write_file("checked.cubin", "", 0),
+            write_file("checked.ptx", text, strlen(text)), NULL});
     return text;
 }
 
@@ -130,6 +128,14 @@ static void llvms_faults_are_repaired(void **state)
     assert_false(yields("k.cl", bytes, "", "ld.global.nc.v4"));
 }
 
+static void an_approximation_of_a_constant_is_left_to_the_gpu(void **state)
+{
+    static const char source[] =
+        "kernel void k(global float *a, int n) { *a = native_sin((float)n); }";
+    assert_false(yields("k.cl", source, "", "accel$zero"));
+    assert_true(yields("k.cl", source, "--kernel k --argument 1=3", "accel$zero"));
+}
+
 static void a_newer_gpu_gets_the_newest_known_target(void **state)
 {
     assert_true(
@@ -148,6 +154,7 @@ int main(void)
         cmocka_unit_test(a_later_module_reaches_variables_through_pointers),
         cmocka_unit_test(math_does_not_tie_a_kernel_to_its_groups),
         cmocka_unit_test(llvms_faults_are_repaired),
+        cmocka_unit_test(an_approximation_of_a_constant_is_left_to_the_gpu),
         cmocka_unit_test(a_newer_gpu_gets_the_newest_known_target),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

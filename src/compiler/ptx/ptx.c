@@ -85,6 +85,12 @@ static bool create_entries(struct unit *unit, struct string_list *notes)
            unit_checkpoint(unit, "entries", NULL);
 }
 
+static bool optimize(struct unit *unit)
+{
+    return unit_run_passes(
+        unit, "function(sroa,instcombine<no-verify-fixpoint>,infer-address-spaces),default<O3>");
+}
+
 bool ptx_build(struct unit *unit)
 {
     static const struct pass lowering[] = {
@@ -93,13 +99,15 @@ bool ptx_build(struct unit *unit)
         {"memory", ptx_prepare_memory},
         {"helpers", body_lower_helpers},
     };
+    static const struct pass finishing[] = {
+        {"optimize", optimize},
+        {"repair", ptx_repair},
+        {"read-only", ptx_mark_read_only_loads},
+        {"approximations", ptx_keep_approximations},
+    };
     struct string_list notes = {0};
     return unit_run_table(unit, lowering, ARRAY_LEN(lowering)) &&
            ptx_share_variables(unit, &notes) && ptx_lower_assertions(unit) &&
-           create_entries(unit, &notes) &&
-           unit_run_passes(
-               unit,
-               "function(sroa,instcombine<no-verify-fixpoint>,infer-address-spaces),default<O3>") &&
-           ptx_repair(unit) && ptx_mark_read_only_loads(unit) &&
-           unit_checkpoint(unit, "optimize", NULL) && emit(unit, &notes);
+           create_entries(unit, &notes) && unit_run_table(unit, finishing, ARRAY_LEN(finishing)) &&
+           emit(unit, &notes);
 }

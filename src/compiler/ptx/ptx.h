@@ -16,13 +16,14 @@ bool ptx_build(struct unit *unit);
 
 /* The rest is for the stages of this folder. */
 
-/* ---- lower.c, memory.c, variables.c, repairs.c ---- */
+/* ---- lower.c, memory.c, variables.c, approximate.c, repairs.c ---- */
 
 bool ptx_lower_operations(struct unit *unit);
 bool ptx_lower_assertions(struct unit *unit);
 bool ptx_prepare_memory(struct unit *unit);
 /* This comes after the optimizer, which drops the mark from a load that it splits. */
 bool ptx_mark_read_only_loads(struct unit *unit);
+bool ptx_keep_approximations(struct unit *unit);
 bool ptx_repair(struct unit *unit);
 void ptx_write_repaired(FILE *out, const char *text, size_t size);
 /* Adds a line to `notes` for each variable that the back end must connect. */
@@ -32,6 +33,8 @@ bool ptx_share_variables(struct unit *unit, struct string_list *notes);
 LLVMValueRef ptx_dynamic_local(struct unit *unit);
 /* Says that the memory which `load` reads stays as it is during the launch. */
 void ptx_mark_read_only(struct unit *unit, LLVMValueRef load);
+/* Adds a constant that the host may set, and that no compiler can therefore fold. */
+LLVMValueRef ptx_add_host_constant(struct unit *unit, const char *name, LLVMValueRef initial);
 /* Adds an array in local memory. */
 LLVMValueRef ptx_add_local(struct unit *unit, LLVMTypeRef type, unsigned alignment);
 /* Whether the access may go anywhere, as through a pointer that was loaded from memory. */

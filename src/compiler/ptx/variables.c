@@ -7,8 +7,7 @@
 
 #include <string.h>
 
-/* The back end sets it when it loads the module. */
-static LLVMValueRef add_host_constant(struct unit *unit, const char *name, LLVMValueRef initial)
+LLVMValueRef ptx_add_host_constant(struct unit *unit, const char *name, LLVMValueRef initial)
 {
     LLVMValueRef global =
         LLVMAddGlobalInAddressSpace(unit->module, LLVMTypeOf(initial), name, SPACE_CONSTANT);
@@ -44,8 +43,8 @@ static LLVMValueRef load_address(struct global_mover *mover, LLVMValueRef global
     if (!pointer) {
         const char *symbol = ir_name(global);
         pointer =
-            add_host_constant(unit, arena_format(&unit->arena, "%s" GPU_ADDRESS_SUFFIX, symbol),
-                              LLVMConstNull(LLVMTypeOf(global)));
+            ptx_add_host_constant(unit, arena_format(&unit->arena, "%s" GPU_ADDRESS_SUFFIX, symbol),
+                                  LLVMConstNull(LLVMTypeOf(global)));
         map_put(&sharing->pointers, global, pointer);
         unit_push_string(unit, sharing->notes,
                          arena_format(&unit->arena, GPU_VARIABLE_LINE "%s", symbol));
