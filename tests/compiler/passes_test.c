@@ -253,7 +253,7 @@ static void a_call_tree_that_doubles_still_builds(void **state)
 static void long_kernels_are_right(void **state)
 {
     (void)state;
-    enum { ITEMS = 37 };
+    enum { ITEMS = 37, TAIL_LINES = 600 }; /* the tail is one long block */
     for (uint32_t lines = 600; lines <= 2400; lines *= 4) {
         char *source;
         size_t size;
@@ -261,6 +261,8 @@ static void long_kernels_are_right(void **state)
         fputs("kernel void k(global uint *x) { uint v = get_global_id(0);\n", out);
         for (uint32_t i = 0; i < lines; i++)
             fprintf(out, "v = v * 5 + %u; if (v & 64) v ^= x[get_global_id(0)]++;\n", i);
+        for (uint32_t i = 0; i < TAIL_LINES; i++)
+            fputs("v += v >> 3;\n", out);
         fputs("x[get_global_id(0)] += v; }", out);
         fclose(out);
         struct built built = build((struct compile_request){.source = {source, size}});
@@ -273,6 +275,8 @@ static void long_kernels_are_right(void **state)
             for (uint32_t i = 0; i < lines; i++)
                 if ((v = v * 5 + i) & 64)
                     v ^= taken++;
+            for (uint32_t i = 0; i < TAIL_LINES; i++)
+                v += v >> 3;
             assert_int_equal(x[item], taken + v);
         }
         built_free(&built);

@@ -117,6 +117,25 @@ static bool link_shared_object(struct unit *unit, LLVMMemoryBufferRef object)
     return true;
 }
 
+/* Instruction selection is worse than linear in a block's length. */
+static void cut_long_blocks(struct unit *unit, LLVMValueRef function)
+{
+    enum { LONGEST_BLOCK = 500 };
+    FOR_EACH_BLOCK (block, function) {
+        /* Phis and allocas must stay where they are, so cutting starts after the last one. */
+        LLVMValueRef at = LLVMGetLastInstruction(block);
+        for (LLVMValueRef before; (before = LLVMGetPreviousInstruction(at)) &&
+                                  !LLVMIsAPHINode(before) && !LLVMIsAAllocaInst(before);)
+            at = before;
+        for (size_t length = 1; at; at = LLVMGetNextInstruction(at), length++) {
+            if (length % LONGEST_BLOCK == 0) {
+                ir_split_before(unit, at);
+                LLVMBuildBr(unit->builder, block);
+            }
+        }
+    }
+}
+
 /* These passes take time that grows with the square of a function's size, or worse. LLVM has only
  * global switches for them, so the whole program goes without. */
 static void spare_large_functions(struct unit *unit)
@@ -127,11 +146,15 @@ static void spare_large_functions(struct unit *unit)
         "-disable-machine-sink", "-enable-misched=false", "-disable-x86-domain-reassignment",
     };
     size_t size = ir_largest_function(unit->module);
+    if (size <= IR_LARGE_FUNCTION)
+        return;
+    FOR_EACH_FUNCTION (function, unit->module)
+        cut_long_blocks(unit, function);
     if (size > HUGE_FUNCTION)
         unit->machine = LLVMCreateTargetMachine(
             LLVMGetTargetMachineTarget(unit->machine), LLVM_HOST_TRIPLE, unit->cpu.name,
             unit->cpu.features, LLVMCodeGenLevelNone, LLVMRelocPIC, LLVMCodeModelDefault);
-    else if (size > IR_LARGE_FUNCTION)
+    else
         LLVMParseCommandLineOptions(ARRAY_LEN(options) - !unit->cpu.is_x86, options, NULL);
 }
 

@@ -232,7 +232,7 @@ static unsigned choose_context(uint64_t *random)
         context |= SHARING | WRITE_TILE | WRITE_OTHERS;
     if (random_below(random, context & SHARING ? 4 : 2) == 0)
         return context | MAY_RETURN;
-    return context | (kind == 9 ? WARPS : 0);
+    return context | (kind >= 8 ? WARPS : 0);
 }
 
 struct random_kernel random_kernel_create(uint64_t seed)
