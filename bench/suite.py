@@ -17,7 +17,8 @@ from runtime import Method, Setup
 from yardstick import add_method_options
 
 EXPERIMENTS = {
-    module.EXPERIMENT.name: module.EXPERIMENT for module in (kernels, cuda, overhead, cores, growth, libraries)
+    module.EXPERIMENT.name: module.EXPERIMENT
+    for module in (kernels, cuda, overhead, cores, growth, libraries)
 }
 
 

@@ -35,7 +35,7 @@ static void run(accel_device *device)
         matvec_times(&m, ax, x);
         matvec_transposed_times(&m, y, ax);
     }
-    while (problem_trial(&problem, "fused"))
+    while (problem_trial_if(&problem, "fused", columns <= MATVEC_WIDEST))
         matvec_fused(&m, NULL, y, x, NULL);
 
     problem_finish(&problem);

@@ -5,8 +5,6 @@
 
 #include <stdlib.h>
 
-enum { WIDEST_PANEL = 8192 }; /* that a GPU's group can hold in registers */
-
 static size_t rows = 4096, columns = 4096;
 
 static const struct example_option options[] = {
@@ -37,7 +35,7 @@ static void run(accel_device *device)
     accel_buffer *r = problem_input(&problem, ACCEL_TYPE_F64, rows, host_r);
     accel_buffer *q = vector_output(&problem, rows, host_q);
     accel_buffer *s = vector_output(&problem, columns, host_s);
-    matvec_prepare(&m, WIDEST_PANEL);
+    matvec_prepare(&m, MATVEC_WIDEST);
     accel_buffer *q_parts =
         m.panels > 1 ? problem_scratch(&problem, ACCEL_TYPE_F64, m.panels * rows) : q;
 

@@ -40,7 +40,8 @@ kernel ALONE void pack_b(global double *panels, global const double *b, uint ord
     }
 }
 
-// Stores the product of `depth` steps of two panels, or adds it to what `c` holds.
+// Stores the product of `depth` steps of two panels in `c`, or adds it to what `c` holds. Where it
+// would stick out of the matrix, `c` is null and it goes to `edge`.
 void multiply_panels(double *edge, global double *c, size_t pitch, global const double *a,
                      global const vector *b, size_t depth, bool adds)
 {
@@ -54,11 +55,12 @@ void multiply_panels(double *edge, global double *c, size_t pitch, global const 
 #pragma unroll
     for (size_t i = 0; i < ROWS * VECTORS; i++) {
         vector sum = sums[i / VECTORS][i % VECTORS];
-        global unaligned_vector *to = (global unaligned_vector *)(c + i / VECTORS * pitch) + i % VECTORS;
-        if (!c)
+        if (c) {
+            global unaligned_vector *row = (global unaligned_vector *)(c + i / VECTORS * pitch);
+            row[i % VECTORS] = adds ? row[i % VECTORS] + sum : sum;
+        } else {
             ((unaligned_vector *)edge)[i] = sum;
-        else
-            *to = adds ? *to + sum : sum;
+        }
     }
 }
 

@@ -1,7 +1,7 @@
 // C = A B on the FP64 tensor cores of sm_90. A block makes a tile of C, from slices of A and B that
-// arrive in shared memory several steps ahead of their use. Each warp keeps its part in registers.
-constexpr int ROWS = 128, COLUMNS = 128, DEPTH = 16, STAGES = 4;
-constexpr int WARP_ROWS = 64, WARP_COLUMNS = 32, BAND = 8, BLOCKS = 1;
+// arrive in shared memory a step ahead of their use. Each warp keeps its part in registers.
+constexpr int ROWS = 128, COLUMNS = 64, DEPTH = 32, STAGES = 2;
+constexpr int WARP_ROWS = 64, WARP_COLUMNS = 32, BAND = 8, BLOCKS = 2;
 constexpr int THREADS = 32 * (ROWS / WARP_ROWS) * (COLUMNS / WARP_COLUMNS);
 constexpr int UNROLL = __CUDA_ARCH__ >= 900 ? 16 : 1;
 
@@ -11,7 +11,7 @@ struct stage {
 };
 
 // A warp adds a 16x8 matrix times an 8x8 one to a 16x8 one. With g = lane / 4 and t = lane % 4, a
-// thread has rows g and g + 8 of A and C; columns t and t + 4 of A, and those rows of column g of B;
+// thread has rows g and g + 8 of A and C; columns t and t + 4 of A, and those rows of B's column g;
 // and columns 2t and 2t + 1 of C.
 __device__ void multiply(double (&c)[4], const double (&a)[4], const double (&b)[2])
 {
@@ -86,7 +86,8 @@ __device__ fragments load_fragments(const stage &from, int row, int column, int 
     return parts;
 }
 
-template <int WIDTH> __device__ void make_tile(double *c, const double *a, const double *b, int order)
+template <int WIDTH>
+__device__ void make_tile(double *c, const double *a, const double *b, int order)
 {
     extern __shared__ __align__(16) stage stages[];
 

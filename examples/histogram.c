@@ -5,7 +5,7 @@
 #include <stdlib.h>
 
 enum { BINS = 256, GROUP = 256, QUADS = 4 }; /* as in histogram.cl */
-enum { STEP = GROUP * QUADS * 16, GROUPS_PER_UNIT = 24 };
+enum { STEP = GROUP * QUADS * 16, GROUPS_PER_UNIT = 6 };
 
 static size_t count = 1 << 25, values = BINS;
 

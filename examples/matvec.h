@@ -4,6 +4,8 @@
 
 #include "harness/problem.h"
 
+enum { MATVEC_WIDEST = 8192 }; /* columns that a GPU's group can hold in registers */
+
 struct matvec {
     struct problem *problem;
     size_t rows, columns;

@@ -4,7 +4,7 @@
 
 #include <stdlib.h>
 
-enum { GROUP = 256, QUADS = 8 }; /* as in reduce.cl */
+enum { GROUP = 256, QUADS = 16 }; /* as in reduce.cl */
 
 static size_t count = 1 << 24;
 

@@ -1,5 +1,5 @@
 // Four ways to add up an array. Those that take `sum` add to what it holds.
-enum { GROUP = 256, QUADS = 8 };
+enum { GROUP = 256, QUADS = 16 };
 
 // One step of a tree in global memory: adds the upper half to the lower. `out` may be `in`.
 kernel void fold(global uint *out, global const uint *in, uint count)

@@ -7,7 +7,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-enum { GROUP = 256, EACH = 4, BLOCK = GROUP * EACH }; /* as in spmv.cl */
+enum { GROUP = 256, EACH = 8, BLOCK = GROUP * EACH }; /* as in spmv.cl */
 enum { RADIUS = 2, STAR = 4 * RADIUS + 1 };
 
 static size_t level = 10;

@@ -13,7 +13,7 @@ kernel void by_row(global double *y, global const uint *starts, global const uin
     y[row] = sum;
 }
 
-enum { GROUP = 256, EACH = 4, BLOCK = GROUP * EACH };
+enum { GROUP = 256, EACH = 8, BLOCK = GROUP * EACH };
 
 // Greathouse and Daga's CSR-Adaptive. A group takes a block: rows that have at most BLOCK entries
 // in all, or one longer row. It multiplies the entries in their order in memory, and then adds up

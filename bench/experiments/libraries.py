@@ -11,8 +11,8 @@ from typing import Any
 from experiment import LOSS, OURS, Context, Experiment, Figure, Row, SavedRow
 from yardstick import format_row
 
-REPEATS = {"cuda": 50, "cpu": 10}
-# An OpenBLAS older than the processor would fall back to narrower vectors than it could use.
+REPEATS = {"cuda": 50, "cpu": 20}
+# OpenBLAS is given vectors as wide as ours, whatever it would detect or the environment says.
 OPENBLAS_CORES = {"avx512": "SkylakeX", "avx2": "Haswell"}
 
 
@@ -54,16 +54,19 @@ def run_example(context: Context, contest: Contest, module: Path) -> list[Mappin
     environment = {**os.environ, **context.ours.environment}
     level = environment.get("ACCEL_CPU_LEVEL", context.device["architecture"])
     if level in OPENBLAS_CORES:
-        environment.setdefault("OPENBLAS_CORETYPE", OPENBLAS_CORES[level])
-    command = [
-        *(context.method.build / "examples" / contest.example, *contest.options.split()),
-        *("--device", context.device["name"], "--variant", contest.variants, "--library", module),
-        *("--repeat", str(REPEATS[context.device["backend"]]), "--json"),
-    ]
+        environment["OPENBLAS_CORETYPE"] = OPENBLAS_CORES[level]
+    # OpenBLAS's threads spin when idle, so it gets them only for its own contest.
+    threads = environment["OMP_NUM_THREADS"] = str(context.device["compute_units"])
+    environment["OPENBLAS_NUM_THREADS"] = threads if contest.rival == "OpenBLAS" else "1"
+    command = [str(context.method.build / "examples" / contest.example), *contest.options.split()]
+    command += ["--device", context.device["name"], "--variant", contest.variants, "--json"]
+    command += ["--library", str(module), "--repeat", str(REPEATS[context.device["backend"]])]
     run = subprocess.run(command, env=environment, stdout=subprocess.PIPE, text=True, check=False)
     if run.returncode:
         context.failures.append(contest.example)
-    return [result for result in json.loads(run.stdout or "{}").get("results", []) if result["correct"]]
+    return [
+        result for result in json.loads(run.stdout or "{}").get("results", []) if result["correct"]
+    ]
 
 
 def build_module(context: Context) -> Path | None:
@@ -83,8 +86,6 @@ def measure(context: Context) -> Iterator[Row]:
     print("\n" + format_row("", ["ours", "library", "ratio", "goal"], name_width=44))
     rates: dict[str, float] = {}  # transpose is held against the copy that stream measured
     for contest in CONTESTS[context.device["backend"]]:
-        if context.only and contest.example not in context.only:
-            continue
         results = run_example(context, contest, module)
         rates = {name: value for name, value in rates.items() if name == "cudaMemcpy"}
         rates |= {result["variant"]: rate(result) for result in results}

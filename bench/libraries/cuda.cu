@@ -79,7 +79,8 @@ void histogram(const library_call *call)
     run_cub(call, [=](int count, cudaStream_t stream) {
         return cub::DeviceHistogram::HistogramEven(workspace, workspace_bytes,
                                                    array<unsigned char>(call, 0),
-                                                   array<unsigned>(call, 1), 257, 0, 256, count, stream);
+                                                   array<unsigned>(call, 1), 257, 0, 256, count,
+                                                   stream);
     });
 }
 

@@ -16,6 +16,7 @@ endif
 
 library_nvcc = find_program('nvcc', '/usr/local/cuda/bin/nvcc', required: false)
 if library_nvcc.found() and not get_option('cuda').disabled()
+  toolkit_libraries = import('fs').parent(library_nvcc.full_path()) / '../lib64'
   # The experiment asks for this one, since it is of no use without a GPU to compile it for.
   custom_target(
     input: 'cuda.cu',
@@ -24,7 +25,7 @@ if library_nvcc.found() and not get_option('cuda').disabled()
     command: [
       [library_nvcc, '-O2', '-std=c++17', '-arch=native', '-shared', '-Xcompiler=-fPIC'],
       ['-I', meson.project_source_root() / 'examples', '@INPUT@', '-o', '@OUTPUT@'],
-      ['-lcublas', '-lcusparse', '-Xlinker=-rpath,' + import('fs').parent(library_nvcc.full_path()) / '../lib64'],
+      ['-lcublas', '-lcusparse', '-Xlinker=-rpath,' + toolkit_libraries],
     ],
     build_by_default: false,
   )

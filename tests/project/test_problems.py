@@ -23,11 +23,12 @@ CASES = [
 ]
 
 
-def report_of(name: str, *words: object, device: str = "all", **variables: object) -> Any:
+def report_of(name: str, *words: object, device: str = "all", **variables: str) -> dict[str, Any]:
     if not device_names():
         pytest.skip("there is no device")
+    settings = [f"{name}={value}" for name, value in variables.items()]
     command = [need_built(f"examples/{name}"), "--device", device, "--repeat", 1, "--json"]
-    report = json.loads(run(*command, *words, **variables).stdout)
+    report = dict(json.loads(run("env", *settings, *command, *words).stdout))
     assert report["results"]
     assert all(result["correct"] for result in report["results"])
     return report
@@ -50,7 +51,9 @@ def test_each_variant_is_right_on_each_device(name: str, sizes: list[str], varia
         ("dgemm", "tensor", 131),
     ],
 )
-def test_what_is_meant_for_a_gpu_is_right_on_the_cpu_too(name: str, variant: str, size: int) -> None:
+def test_what_is_meant_for_a_gpu_is_right_on_the_cpu_too(
+    name: str, variant: str, size: int
+) -> None:
     need_device("cpu")
     words = ["--variant", variant, "--size", size]
     report = report_of(name, *words, device="cpu", ACCEL_CPU_PATH="reference")

@@ -1,7 +1,7 @@
-if is_variable('sparse_dep')
-  test(
-    'matrix-market',
-    executable('matrix_market_test', 'matrix_market_test.c', 'fuzz.c', dependencies: [cmocka_dep, sparse_dep]),
-    suite: 'project',
-  )
-endif
+matrix_market_test = executable(
+  'matrix_market_test',
+  'matrix_market_test.c',
+  'fuzz.c',
+  dependencies: [cmocka_dep, sparse_dep],
+)
+test('matrix-market', matrix_market_test, suite: ['project', 'runtime'])
