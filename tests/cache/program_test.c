@@ -200,6 +200,9 @@ static void build_on_a_full_disk(void)
 static void no_room_for_any_file_is_a_clear_error(void **state)
 {
     (void)state;
+#ifdef __SANITIZE_THREAD__
+    skip(); /* the sanitizer writes a file as each process starts, and crashes if it cannot */
+#endif
     run(build_on_a_full_disk);
 }
 
