@@ -19,8 +19,17 @@ static void delete_kernels(struct unit *unit, struct kernel *kernels, size_t cou
     }
 }
 
-/* Moves what the kernel's candidates reach into `output`. */
-static bool keep_entries(struct unit *unit, const struct kernel *kernel, LLVMModuleRef output)
+/* Links what is external in the unit's module, and what that reaches, into `output`, which then
+ * becomes the unit's module. */
+static bool move_into(struct unit *unit, LLVMModuleRef output)
+{
+    bool failed = LLVMLinkModules2(output, unit->module);
+    unit->module = output;
+    return !failed || unit_fail(unit, COMPILE_INTERNAL, NULL, "cannot link the kernels together");
+}
+
+/* Leaves only what the kernel's candidates reach. */
+static bool keep_entries(struct unit *unit, const struct kernel *kernel)
 {
     FOR_EACH_FUNCTION (function, unit->module)
         if (!LLVMIsDeclaration(function) && LLVMGetLinkage(function) == LLVMExternalLinkage)
@@ -30,8 +39,10 @@ static bool keep_entries(struct unit *unit, const struct kernel *kernel, LLVMMod
         LLVMSetLinkage(entry, LLVMExternalLinkage);
         LLVMSetVisibility(entry, LLVMHiddenVisibility);
     }
-    return !LLVMLinkModules2(output, unit->module) ||
-           unit_fail(unit, COMPILE_INTERNAL, NULL, "cannot link kernel '%s'", kernel->info.name);
+    LLVMModuleRef output = LLVMModuleCreateWithNameInContext("kernels", unit->context);
+    LLVMSetTarget(output, LLVMGetTarget(unit->module));
+    LLVMSetModuleDataLayout(output, unit_layout(unit));
+    return move_into(unit, output);
 }
 
 /* NULL if the kernel now has vector entries in the unit's module. Otherwise why it has none. */
@@ -49,7 +60,7 @@ static const char *try_vector_path(struct unit *unit, struct kernel *kernel)
     return vector_build(unit, kernel);
 }
 
-static bool build_kernel(struct unit *unit, struct kernel *kernel, LLVMModuleRef output)
+static bool build_kernel(struct unit *unit, struct kernel *kernel)
 {
     if (!kernel_function(unit, kernel))
         return true;
@@ -61,25 +72,26 @@ static bool build_kernel(struct unit *unit, struct kernel *kernel, LLVMModuleRef
         return false;
     if (kernel->info.path == PATH_REFERENCE && !reference_build(unit, kernel))
         return false;
-    return unit_checkpoint(unit, "entries", NULL) && keep_entries(unit, kernel, output);
+    return unit_checkpoint(unit, "entries", NULL) && keep_entries(unit, kernel);
 }
 
-/* Consumes the unit's module, which holds these kernels. Halving keeps the copying to n log n. */
-static bool build_kernels(struct unit *unit, struct kernel *kernels, size_t count,
-                          LLVMModuleRef output)
+/* Replaces the unit's module, which holds these kernels, by one with their entries. Halving keeps
+ * both the copying and the linking to n log n. */
+static bool build_kernels(struct unit *unit, struct kernel *kernels, size_t count)
 {
     if (!unit_run_passes(unit, "globaldce"))
         return false;
     if (count <= 1)
-        return count == 0 || build_kernel(unit, kernels, output);
+        return count == 0 || build_kernel(unit, kernels);
     size_t half = count / 2;
     LLVMModuleRef copy = LLVMCloneModule(unit->module);
     delete_kernels(unit, kernels + half, count - half);
-    if (!build_kernels(unit, kernels, half, output))
+    if (!build_kernels(unit, kernels, half))
         return false;
+    LLVMModuleRef first = unit->module;
     unit->module = copy;
     delete_kernels(unit, kernels, half);
-    return build_kernels(unit, kernels + half, count - half, output);
+    return build_kernels(unit, kernels + half, count - half) && move_into(unit, first);
 }
 
 /* Helpers and tables are copied with each kernel, and linking makes one of them again. */
@@ -99,23 +111,18 @@ static bool take_paths(struct unit *unit)
     FOR_EACH_GLOBAL (global, unit->module)
         merge_when_linked(global);
 
-    LLVMModuleRef output = LLVMModuleCreateWithNameInContext("kernels", unit->context);
-    LLVMSetTarget(output, LLVMGetTarget(unit->module));
-    LLVMSetModuleDataLayout(output, unit_layout(unit));
-    /* The first kernel's module could bring the initializer, but there may be no kernel. */
+    /* The variables' initializer belongs to no kernel, so it waits in a module of its own. */
     LLVMValueRef initializer = LLVMGetNamedFunction(unit->module, CPU_VARIABLES_INITIALIZER);
-    if (initializer) {
-        LLVMModuleRef program = unit->module;
-        unit->module = LLVMCloneModule(program);
-        delete_kernels(unit, unit->kernels, unit->kernel_count);
-        LLVMLinkModules2(output, unit->module);
-        LLVMDeleteFunction(initializer);
-        unit->module = program;
-    }
-    if (!build_kernels(unit, unit->kernels, unit->kernel_count, output))
+    if (!initializer)
+        return build_kernels(unit, unit->kernels, unit->kernel_count);
+    LLVMModuleRef program = unit->module;
+    LLVMModuleRef rest = unit->module = LLVMCloneModule(program);
+    delete_kernels(unit, unit->kernels, unit->kernel_count);
+    if (!unit_run_passes(unit, "globaldce"))
         return false;
-    unit->module = output;
-    return true;
+    LLVMDeleteFunction(initializer);
+    unit->module = program;
+    return build_kernels(unit, unit->kernels, unit->kernel_count) && move_into(unit, rest);
 }
 
 static const struct pass cpu_passes[] = {
