@@ -69,12 +69,12 @@ int driver_bind(int count, const driver_arg *args)
             bound[i] = accel_arg_buffer(buffers[i]);
             break;
         case DRIVER_LOCAL: bound[i] = accel_arg_local(args[i].bytes); break;
-        case DRIVER_I32: bound[i] = accel_arg_int(*(const int32_t *)host); break;
-        case DRIVER_U32: bound[i] = accel_arg_uint(*(const uint32_t *)host); break;
-        case DRIVER_I64: bound[i] = accel_arg_int(*(const int64_t *)host); break;
-        case DRIVER_U64: bound[i] = accel_arg_uint(*(const uint64_t *)host); break;
-        case DRIVER_F32: bound[i] = accel_arg_real(*(const float *)host); break;
-        case DRIVER_F64: bound[i] = accel_arg_real(*(const double *)host); break;
+        case DRIVER_I32: bound[i] = ACCEL_ARG(*(const int32_t *)host); break;
+        case DRIVER_U32: bound[i] = ACCEL_ARG(*(const uint32_t *)host); break;
+        case DRIVER_I64: bound[i] = ACCEL_ARG(*(const int64_t *)host); break;
+        case DRIVER_U64: bound[i] = ACCEL_ARG(*(const uint64_t *)host); break;
+        case DRIVER_F32: bound[i] = ACCEL_ARG(*(const float *)host); break;
+        case DRIVER_F64: bound[i] = ACCEL_ARG(*(const double *)host); break;
         }
     }
     bool has_shared = is_cuda && count > 0 && args[count - 1].kind == DRIVER_LOCAL;
