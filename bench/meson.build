@@ -42,3 +42,4 @@ if not get_option('cuda').disabled()
 endif
 
 subdir('libraries')
+subdir('twins')

@@ -8,8 +8,8 @@
 static size_t rows = 4096, columns = 4096;
 
 static const struct example_option options[] = {
-    {"rows", "of the matrix", .count = &rows, .limit = 1 << 24},
-    {"columns", "of the matrix", .count = &columns, .limit = 1 << 15},
+    {"rows", "of the matrix", .count = &rows, .limit = 1 << 24, .small = 48},
+    {"columns", "of the matrix", .count = &columns, .limit = 1 << 15, .small = 40},
     {0},
 };
 

@@ -10,7 +10,7 @@
 static size_t order = 1024;
 
 static const struct example_option options[] = {
-    {"size", "rows and columns of each matrix", .count = &order, .limit = 1 << 16},
+    {"size", "rows and columns of each matrix", .count = &order, .limit = 1 << 16, .small = 40},
     {0},
 };
 

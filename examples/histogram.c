@@ -10,7 +10,7 @@ enum { STEP = GROUP * QUADS * 16, GROUPS_PER_UNIT = 6 };
 static size_t count = 1 << 25, values = BINS;
 
 static const struct example_option options[] = {
-    {"size", "bytes to count", .count = &count, .limit = INT32_MAX},
+    {"size", "bytes to count", .count = &count, .limit = INT32_MAX, .small = 5000},
     {"values", "that occur: fewer make the atomics collide", .count = &values, .limit = BINS},
     {0},
 };

@@ -1,158 +1,173 @@
-/* Renders the Mandelbrot set, checks it against the host and the other devices, and saves a PNG. */
+/* Renders the Mandelbrot set on each device, and then on all of them, which take tiles as they
+ * become free. Each result is checked against the host's and the first device's. */
+#include "fractal/grid.h"
 #include "harness/harness.h"
 #include "harness/picture.h"
 
 #include <err.h>
-#include <math.h>
+#include <pthread.h>
+#include <stdatomic.h>
+#include <stdio.h>
 #include <stdlib.h>
 
-enum { SAMPLES = 2 }; /* along each side of a pixel, to smooth the edges */
-enum { HOST_CHECKS = 20000, FLOPS_PER_STEP = 8 };
-
-static size_t width = 1280, height = 800, iterations = 500;
-static double centre_x = -0.7, centre_y = 0, span = 3.8;
+static struct view view = {.width = 1280, .height = 800, WHOLE_SET};
+static size_t tile_rows = 32;
 static const char *output = "mandelbrot.png";
 
 static const struct example_option options[] = {
-    {"width", "of the picture, in pixels", .count = &width, .limit = 16384},
-    {"height", "of the picture, in pixels", .count = &height, .limit = 16384},
-    {"iterations", "after which a point counts as inside", .count = &iterations, .limit = 1 << 24},
-    {"x", "the real part of the centre", .real = &centre_x},
-    {"y", "the imaginary part of the centre", .real = &centre_y},
-    {"span", "the width of the view", .real = &span},
-    {"output", "the PNG file to write", .text = &output},
+    {"width", "of the picture, in pixels", .count = &view.width, .limit = 16384, .small = 40},
+    {"height", "of the picture, in pixels", .count = &view.height, .limit = 16384, .small = 25},
+    {"iterations", "after which a point counts as inside", .count = &view.iterations,
+     .limit = 1 << 24, .small = 60},
+    {"x", "the real part of the centre", .real = &view.x},
+    {"y", "the imaginary part of the centre", .real = &view.y},
+    {"span", "the width of the view", .real = &view.span},
+    {"double", "use doubles even where floats would do", .flag = &view.in_double},
+    {"tile", "rows of samples that a device takes at a time", .count = &tile_rows, .limit = 32768,
+     .small = 8},
+    {"output", "the PNG file to write, or '' for none", .text = &output},
     {0},
 };
 
-struct grid {
-    size_t columns, rows;
-    float left, top, step;
+static struct grid grid, first_grid;
+static float *escape, *first_escape; /* in ordinary, pageable memory */
+static atomic_size_t next_tile;
+
+struct renderer {
+    accel_kernel *kernel;
+    accel_buffer *buffer;
+    pthread_t thread;
+    size_t tiles;
 };
 
-static float *first_escape; /* the first device's result, which the others must match */
-
-static struct grid grid_of_view(void)
+static struct renderer renderer_create(accel_device *device)
 {
-    if (span <= 0 || fabs(centre_x) + fabs(centre_y) + span > 1000)
-        errx(EXIT_FAILURE, "--span must be positive, and the view within 1000 of the origin");
-    size_t columns = width * SAMPLES, rows = height * SAMPLES;
-    double step = span / (double)columns;
-    return (struct grid){columns, rows, (float)(centre_x - step * (double)(columns - 1) / 2),
-                         (float)(centre_y + step * (double)(rows - 1) / 2), (float)step};
+    const char *precision = grid.in_double ? "-DREAL=double" : NULL;
+    return (struct renderer){
+        .kernel = example_kernel_with(device, "mandelbrot.cl", "mandelbrot", precision),
+        .buffer = example_buffer(device, ACCEL_TYPE_F32, grid.columns * grid.rows, NULL)};
 }
 
-static float escape_on_host(const struct grid *grid, size_t index)
+static void renderer_destroy(const struct renderer *renderer)
 {
-    size_t column = index % grid->columns, row = index / grid->columns;
-    float cx = grid->left + (float)column * grid->step, cy = grid->top - (float)row * grid->step;
-    float x = 0, y = 0;
-    for (size_t steps = 1; steps <= iterations; steps++) {
-        float next_x = x * x - y * y + cx;
-        y = 2 * x * y + cy;
-        x = next_x;
-        if (x * x + y * y > 256)
-            return fmaxf((float)(steps + 3) - log2f(log2f(x * x + y * y)), 0);
-    }
-    return -1;
+    accel_kernel_release(renderer->kernel);
+    accel_buffer_release(renderer->buffer);
 }
 
-/* The orbits are exact, but each device has its own logarithm. */
-static bool agree(float a, float b)
+static void launch(const struct renderer *renderer, size_t first_row, size_t rows)
 {
-    return fabsf(a - b) <= 1e-4f + 1e-6f * fabsf(b);
+    accel_range range = example_range(2, (size_t[]){grid.columns, rows});
+    range.offset[1] = first_row;
+    check(accel_kernel_launch(renderer->kernel, NULL, &range,
+                              ACCEL_ARGS(renderer->buffer, grid.columns, grid.rows, grid.left,
+                                         grid.top, grid.step, grid.iterations)));
 }
 
-static bool is_correct(const struct grid *grid, const float *escape)
+static void render(const struct renderer *renderer, size_t first_row, size_t rows)
 {
-    size_t count = grid->columns * grid->rows;
-    for (size_t i = 0; i < HOST_CHECKS; i++) {
-        size_t index = i * 2654435761u % count; /* a large prime scatters the samples */
-        if (!agree(escape[index], escape_on_host(grid, index)))
-            return false;
-    }
-    for (size_t i = 0; first_escape && i < count; i++) {
-        if (!agree(escape[i], first_escape[i]))
-            return false;
-    }
-    return true;
+    const size_t pitch = grid.columns * sizeof *escape;
+    launch(renderer, first_row, rows);
+    check(accel_buffer_read(renderer->buffer, NULL, first_row * pitch, rows * pitch,
+                            escape + first_row * grid.columns));
 }
 
-/* Adds a sample's colour, in linear light so that averaging keeps thin filaments bright. */
-static void add_colour(float escape, float sum[3])
+static void begin(void)
 {
-    enum { STOPS = 8 };
-    static const float palette[STOPS][3] = {
-        {4, 6, 28},      {10, 32, 96},   {24, 104, 188}, {140, 212, 240},
-        {255, 252, 236}, {255, 190, 56}, {214, 84, 20},  {84, 16, 56},
-    };
-    if (escape < 0)
-        return;
-    float place = 1.7f * log2f(1 + escape * escape / 60) / 2.4f;
-    int stop = (int)place;
-    for (int channel = 0; channel < 3; channel++) {
-        float from = palette[stop % STOPS][channel], to = palette[(stop + 1) % STOPS][channel];
-        float value = from + (to - from) * (place - (float)stop);
-        sum[channel] += value * value;
-    }
+    grid = grid_of_view(&view);
+    escape = allocate(grid.columns * grid.rows, sizeof *escape);
 }
 
-static void save(const struct grid *grid, const float *escape)
+static struct example_result judge(const char *variant, double seconds)
 {
-    uint8_t *pixels = allocate(width * height, 3);
-    for (size_t pixel = 0; pixel < width * height; pixel++) {
-        const float *corner = escape + (pixel / width * grid->columns + pixel % width) * SAMPLES;
-        float sum[3] = {0};
-        for (size_t i = 0; i < SAMPLES * SAMPLES; i++)
-            add_colour(corner[i / SAMPLES * grid->columns + i % SAMPLES], sum);
-        for (int channel = 0; channel < 3; channel++)
-            pixels[3 * pixel + channel] = (uint8_t)lroundf(sqrtf(sum[channel]) / SAMPLES);
-    }
-    picture_save(output, pixels, width, height);
+    /* A simulated device has a smaller view. */
+    bool comparable = first_grid.columns == grid.columns && first_grid.rows == grid.rows &&
+                      first_grid.iterations == grid.iterations;
+    return (struct example_result){
+        variant, seconds, grid_flops(&grid, escape),
+        .correct = grid_is_right(&grid, escape, comparable ? first_escape : NULL)};
+}
+
+static void save(void)
+{
+    uint8_t *pixels = grid_paint(&grid, escape);
+    picture_save(output, pixels, view.width, view.height);
     example_note("picture", output);
     free(pixels);
 }
 
-static void render(accel_device *device)
+static void run(accel_device *device)
 {
-    const struct grid grid = grid_of_view();
-    const accel_range range = example_range(2, (size_t[]){grid.columns, grid.rows});
-    const size_t count = grid.columns * grid.rows, bytes = count * sizeof(float);
-    accel_kernel *kernel = example_kernel(device, "mandelbrot.cl", "mandelbrot");
-    accel_buffer *buffer;
-    check(accel_buffer_create(device, &(accel_buffer_desc){.size = bytes, .type = ACCEL_TYPE_F32},
-                              &buffer));
+    begin();
+    struct renderer renderer = renderer_create(device);
+    struct example_timer kernel = {.device = device}, to_host = {0};
+    while (example_timing(&kernel))
+        launch(&renderer, 0, grid.rows);
+    while (example_timing(&to_host))
+        render(&renderer, 0, grid.rows);
+    renderer_destroy(&renderer);
 
-    struct example_result result = {.variant = "float"};
-    result.seconds = example_time_kernel(
-        device, kernel, &range,
-        ACCEL_ARGS(buffer, grid.columns, grid.rows, grid.left, grid.top, grid.step, iterations));
-
-    float *escape = allocate(count, sizeof *escape);
-    accel_event *start = example_start_timer(device);
-    check(accel_buffer_read(buffer, NULL, 0, bytes, escape));
-    result.copy_seconds = example_stop_timer(device, start);
-    accel_buffer_release(buffer);
-    accel_kernel_release(kernel);
-
-    for (size_t i = 0; i < count; i++)
-        result.flops += FLOPS_PER_STEP * (escape[i] < 0 ? (double)iterations : ceilf(escape[i]));
-    result.correct = is_correct(&grid, escape);
+    struct example_result result = judge(grid.in_double ? "double" : "float", kernel.best);
     example_report(device, &result);
+    result.variant = "pageable";
+    result.seconds = to_host.best;
+    example_report(device, &result);
+
     if (first_escape) {
         free(escape);
-    } else {
-        save(&grid, escape);
-        first_escape = escape;
+        return;
     }
+    first_grid = grid;
+    first_escape = escape;
+    if (*output)
+        save();
+}
+
+static void *take_tiles(void *argument)
+{
+    struct renderer *renderer = argument;
+    renderer->tiles = 0;
+    for (size_t row; (row = next_tile++ * tile_rows) < grid.rows; renderer->tiles++)
+        render(renderer, row, grid.rows - row < tile_rows ? grid.rows - row : tile_rows);
+    return NULL;
+}
+
+static void run_together(accel_device *const *devices, size_t count)
+{
+    begin();
+    struct renderer *renderers = allocate(count, sizeof *renderers);
+    for (size_t i = 0; i < count; i++)
+        renderers[i] = renderer_create(devices[i]);
+
+    struct example_timer timer = {0};
+    while (example_timing(&timer)) {
+        next_tile = 0;
+        for (size_t i = 0; i < count; i++) {
+            if (pthread_create(&renderers[i].thread, NULL, take_tiles, &renderers[i]) != 0)
+                errx(EXIT_FAILURE, "cannot start a thread");
+        }
+        for (size_t i = 0; i < count; i++)
+            pthread_join(renderers[i].thread, NULL);
+    }
+    struct example_result result = judge("tiles", timer.best);
+    example_report(NULL, &result);
+
+    for (size_t i = 0; i < count; i++) {
+        printf("%s took %zu of %zu tiles\n", accel_device_get_info(devices[i])->name,
+               renderers[i].tiles, divide_up(grid.rows, tile_rows));
+        renderer_destroy(&renderers[i]);
+    }
+    free(renderers);
+    free(escape);
 }
 
 int main(int argc, char **argv)
 {
     static const struct example example = {
         .name = "mandelbrot",
-        .summary = "Render the Mandelbrot set to a PNG file, check it, and time the kernel.",
+        .summary = "Render the Mandelbrot set to a PNG file, check it, and time it.",
         .options = options,
-        .run = render,
+        .run = run,
+        .run_together = run_together,
     };
     int status = example_main(&example, argc, argv);
     free(first_escape);

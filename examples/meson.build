@@ -8,28 +8,45 @@ if not png_dep.found()
   subdir_done()
 endif
 
+examples_folder = '-DEXAMPLES_FOLDER="@0@/"'.format(meson.current_source_dir())
+
+# The part that does not call libaccel, which the native twins in bench/ use too.
+example_support_dep = declare_dependency(
+  link_with: static_library(
+    'example-support',
+    'fractal/grid.c',
+    'harness/allocate.c',
+    'harness/options.c',
+    'harness/random.c',
+    'harness/report.c',
+    'sparse/grid.c',
+    # The Mandelbrot reference must round each operation, as its kernel does.
+    c_args: '-ffp-contract=off',
+    include_directories: public_include,
+    dependencies: [json_dep, math_dep],
+  ),
+  include_directories: ['.', public_include],
+  dependencies: math_dep,
+)
+
 example_harness = static_library(
   'example-harness',
   'harness/harness.c',
-  'harness/options.c',
   'harness/picture.c',
   'harness/problem.c',
-  'harness/random.c',
-  'harness/report.c',
-  c_args: '-DEXAMPLES_FOLDER="@0@/"'.format(meson.current_source_dir()),
-  dependencies: [accel_dep, json_dep, math_dep, png_dep, dependency('dl')],
+  c_args: examples_folder,
+  include_directories: source_include,
+  dependencies: [accel_dep, example_support_dep, png_dep, dependency('dl')],
 )
 
 executable('first_program', 'first_program.c', dependencies: accel_dep)
 
-foreach name : ['mandelbrot']
+foreach name : ['mandelbrot', 'partition', 'stencil']
   executable(
     name,
     name + '.c',
-    # A host reference must round each operation, as its kernel does.
-    c_args: '-ffp-contract=off',
     link_with: example_harness,
-    dependencies: [accel_dep, math_dep],
+    dependencies: [accel_dep, math_dep, threads_dep],
   )
 endforeach
 

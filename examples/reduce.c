@@ -9,7 +9,7 @@ enum { GROUP = 256, QUADS = 16 }; /* as in reduce.cl */
 static size_t count = 1 << 24;
 
 static const struct example_option options[] = {
-    {"size", "numbers to add", .count = &count, .limit = INT32_MAX},
+    {"size", "numbers to add", .count = &count, .limit = INT32_MAX, .small = 5000},
     {0},
 };
 

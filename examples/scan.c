@@ -12,7 +12,7 @@ enum { MOST_LEVELS = 3 };                            /* TILE cubed exceeds any s
 static size_t count = 1 << 22;
 
 static const struct example_option options[] = {
-    {"size", "numbers to scan", .count = &count, .limit = INT32_MAX},
+    {"size", "numbers to scan", .count = &count, .limit = INT32_MAX, .small = 5000},
     {0},
 };
 

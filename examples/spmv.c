@@ -1,20 +1,19 @@
 /* A sparse matrix times a vector: that of the Parallel Research Kernels, or one from a file. */
 #include "harness/problem.h"
 #include "harness/random.h"
-#include "sparse/sparse.h"
+#include "sparse/grid.h"
 
 #include <float.h>
 #include <math.h>
 #include <stdlib.h>
 
 enum { GROUP = 256, EACH = 8, BLOCK = GROUP * EACH }; /* as in spmv.cl */
-enum { RADIUS = 2, STAR = 4 * RADIUS + 1 };
 
 static size_t level = 10;
 static const char *path;
 
 static const struct example_option options[] = {
-    {"level", "the grid has 2^N points on a side", .count = &level, .limit = 13},
+    {"level", "the grid has 2^N points on a side", .count = &level, .limit = 13, .small = 4},
     {"matrix", "a Matrix Market file to use instead", .text = &path},
     {0},
 };
@@ -22,60 +21,15 @@ static const struct example_option options[] = {
 static struct sparse_matrix matrix;
 static double *host_x;
 
-static uint32_t reverse_bits(size_t value, size_t bits)
-{
-    uint32_t reversed = 0;
-    for (size_t i = 0; i < bits; i++)
-        reversed = reversed << 1 | (value >> i & 1);
-    return reversed;
-}
-
-/* Puts a column in its place among the `count` before it, unless it is there. */
-static size_t insert(uint32_t *columns, size_t count, uint32_t column)
-{
-    for (size_t i = 0; i < count; i++) {
-        if (columns[i] == column)
-            return count;
-    }
-    size_t at = count;
-    for (; at > 0 && columns[at - 1] > column; at--)
-        columns[at] = columns[at - 1];
-    columns[at] = column;
-    return count + 1;
-}
-
-/* A star on a grid that wraps round, with each column's bits reversed to scatter the reads of x. */
-static void make_grid_matrix(void)
-{
-    const size_t side = (size_t)1 << level, rows = side * side;
-    matrix = (struct sparse_matrix){rows,
-                                    rows,
-                                    0,
-                                    allocate(rows + 1, sizeof(uint32_t)),
-                                    allocate(rows * STAR, sizeof(uint32_t)),
-                                    random_doubles(rows * STAR)};
-    uint32_t *reversed = allocate(side, sizeof *reversed);
-    for (size_t i = 0; i < side; i++)
-        reversed[i] = reverse_bits(i, level);
-    for (size_t row = 0; row < rows; row++) {
-        size_t x = row % side, y = row / side, count = 0;
-        uint32_t *columns = matrix.indices + matrix.entries;
-        for (size_t step = side - RADIUS; step <= side + RADIUS; step++) {
-            count = insert(columns, count, reversed[(x + step) % side] << level | reversed[y]);
-            count = insert(columns, count, reversed[x] << level | reversed[(y + step) % side]);
-        }
-        matrix.entries += count;
-        matrix.starts[row + 1] = (uint32_t)matrix.entries;
-    }
-    free(reversed);
-}
-
 static void make_inputs(void)
 {
-    if (path)
-        matrix = sparse_load(path);
-    else
-        make_grid_matrix();
+    static size_t made_level;
+    if (host_x && (path || level == made_level))
+        return;
+    made_level = level;
+    sparse_free(&matrix);
+    free(host_x);
+    matrix = path ? sparse_load(path) : sparse_grid(level);
     host_x = random_doubles(matrix.columns);
     for (size_t i = 0; path && i < matrix.columns; i++)
         host_x[i] = (double)(1 + i % 7);
@@ -123,8 +77,7 @@ static accel_buffer *make_blocks(struct problem *problem, size_t *count)
 
 static void run(accel_device *device)
 {
-    if (!host_x)
-        make_inputs();
+    make_inputs();
     const size_t rows = matrix.rows, entries = matrix.entries;
     struct problem problem = {"spmv",
                               device,

@@ -8,7 +8,7 @@ static const double q = 3;
 static size_t count = 1 << 24;
 
 static const struct example_option options[] = {
-    {"size", "doubles in each array", .count = &count, .limit = (size_t)1 << 33},
+    {"size", "doubles in each array", .count = &count, .limit = (size_t)1 << 33, .small = 5000},
     {0},
 };
 

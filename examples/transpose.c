@@ -9,7 +9,7 @@ enum { TILE = 32, ROWS = 8 }; /* as in transpose.cl */
 static size_t order = 2048;
 
 static const struct example_option options[] = {
-    {"size", "rows and columns of each matrix", .count = &order, .limit = 1 << 16},
+    {"size", "rows and columns of each matrix", .count = &order, .limit = 1 << 16, .small = 70},
     {0},
 };
 

@@ -10,6 +10,7 @@ struct example_option {
     const char *help;
     size_t *count; /* from 1 to `limit` */
     size_t limit;
+    size_t small; /* if set, the default under --quick and on a simulated device */
     double *real;
     const char **text;
     bool *flag;
@@ -20,6 +21,9 @@ struct example {
     const char *summary;
     const struct example_option *options; /* ends with {0} */
     void (*run)(accel_device *device);    /* once for each device, to call example_report() */
+    /* Optional: once more after those, if there are several devices. */
+    void (*run_together)(accel_device *const *devices, size_t count);
+    uint32_t needs; /* features; `--device all` skips a device that lacks one */
 };
 
 /* Parses the command line, runs the example, prints the report, and returns the exit status. */
@@ -28,6 +32,8 @@ int example_main(const struct example *example, int argc, char **argv);
 /* These two end the program on failure, saying why. */
 void check(accel_status status);
 void *allocate(size_t count, size_t size);
+
+accel_buffer *example_buffer(accel_device *device, accel_type type, size_t count, const void *data);
 
 /* Builds a kernel from a file of the examples folder. */
 accel_kernel *example_kernel(accel_device *device, const char *file, const char *name);
@@ -45,22 +51,38 @@ double example_stop_timer(accel_device *device, accel_event *start);
 /* The value of --repeat. */
 size_t example_repeat(void);
 
-/* Launches once to warm up, then --repeat times, and returns the best time in seconds. */
-double example_time_kernel(accel_device *device, accel_kernel *kernel, const accel_range *range,
-                           size_t count, const accel_arg *args);
+/* Runs a loop's body once to warm up and then --repeat times, and keeps the best time:
+ *
+ *     struct example_timer timer = {device};
+ *     while (example_timing(&timer))
+ *         check(accel_kernel_launch(...));
+ */
+struct example_timer {
+    accel_device *device; /* NULL for the wall clock; the body must then wait for its work */
+    double best;
+    size_t runs;
+    accel_event *start;
+    uint64_t wall_start;
+};
+bool example_timing(struct example_timer *timer);
 
 struct example_result {
     const char *variant;
-    double seconds;      /* of the kernels */
-    double copy_seconds; /* of the transfers; 0 if not measured */
+    double seconds;
     double flops, bytes; /* the work done in `seconds`; 0 where it has no meaning */
     bool correct;
 };
 
+/* With no device, the result is that of all the devices together. */
 void example_report(accel_device *device, const struct example_result *result);
-/* Adds a named text, such as a file written, to the end of the report. */
+/* Adds a named text, such as a file written, to the end of the report, or replaces it. */
 void example_note(const char *name, const char *text);
-/* Adds a named number in the same way, or replaces the one of that name. */
+/* The same for a number. */
 void example_figure(const char *name, double value);
+
+static inline size_t divide_up(size_t count, size_t size)
+{
+    return (count + size - 1) / size;
+}
 
 #endif

@@ -9,6 +9,9 @@
 
 enum { MAX_OPTIONS = 32 };
 
+static const struct example_option *all[MAX_OPTIONS];
+static size_t full_defaults[MAX_OPTIONS]; /* of those with a small one that were not given */
+
 const char *options_read_count(const char *text, size_t limit, size_t *count)
 {
     char *end;
@@ -40,7 +43,7 @@ static void describe_option(FILE *file, const struct example_option *option)
     const char *value = option->count ? " N" : option->real ? " X" : option->text ? " TEXT" : "";
     int width = fprintf(file, "  --%s%s", option->name, value);
     fprintf(file, "%*s%s", 20 - width, "", option->help);
-    if (option->count)
+    if (option->count && *option->count)
         fprintf(file, " (default %zu)", *option->count);
     else if (option->real)
         fprintf(file, " (default %g)", *option->real);
@@ -52,7 +55,7 @@ static void describe_option(FILE *file, const struct example_option *option)
 void options_parse(const struct example *example, const struct example_option *shared, int argc,
                    char **argv)
 {
-    const struct example_option *all[MAX_OPTIONS], *lists[] = {example->options, shared};
+    const struct example_option *lists[] = {example->options, shared};
     struct option table[MAX_OPTIONS + 2] = {0};
     int count = 0;
     for (int list = 0; list < 2; list++) {
@@ -60,6 +63,7 @@ void options_parse(const struct example *example, const struct example_option *s
             if (count == MAX_OPTIONS)
                 errx(EXIT_FAILURE, "more than %d options", MAX_OPTIONS);
             table[count] = (struct option){option->name, !option->flag, NULL, count};
+            full_defaults[count] = option->small ? *option->count : 0;
             all[count++] = option;
         }
     }
@@ -75,7 +79,16 @@ void options_parse(const struct example *example, const struct example_option *s
         if (found >= count)
             errx(EXIT_USAGE, "try --help");
         set_option(all[found], optarg);
+        full_defaults[found] = 0;
     }
     if (optind < argc)
         errx(EXIT_USAGE, "unexpected argument '%s'; try --help", argv[optind]);
+}
+
+void options_use_small_defaults(bool small)
+{
+    for (int i = 0; i < MAX_OPTIONS; i++) {
+        if (full_defaults[i])
+            *all[i]->count = small ? all[i]->small : full_defaults[i];
+    }
 }

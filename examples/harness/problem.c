@@ -42,21 +42,12 @@ static size_t next_slot(size_t *count, size_t limit)
     return (*count)++;
 }
 
-static accel_buffer *create(struct problem *problem, accel_type type, size_t count,
-                            const void *data)
-{
-    accel_buffer_desc desc = {.size = count * accel_type_size(type), .data = data, .type = type};
-    accel_buffer *buffer;
-    check(accel_buffer_create(problem->device, &desc, &buffer));
-    return buffer;
-}
-
 accel_buffer *problem_input(struct problem *problem, accel_type type, size_t count,
                             const void *data)
 {
     struct problem_state *state = state_of(problem);
     size_t slot = next_slot(&state->array_count, PROBLEM_ARRAYS);
-    return state->arrays[slot] = create(problem, type, count, data);
+    return state->arrays[slot] = example_buffer(problem->device, type, count, data);
 }
 
 accel_buffer *problem_output(struct problem *problem, const struct problem_output *output)
@@ -70,7 +61,7 @@ accel_buffer *problem_scratch(struct problem *problem, accel_type type, size_t c
 {
     struct problem_state *state = state_of(problem);
     size_t slot = next_slot(&state->scratch_count, MOST_SCRATCH);
-    return state->scratch[slot] = create(problem, type, count, NULL);
+    return state->scratch[slot] = example_buffer(problem->device, type, count, NULL);
 }
 
 accel_kernel *problem_kernel(struct problem *problem, const char *file, const char *name)
@@ -181,10 +172,14 @@ static bool list_has(const char *list, const char *name)
     return false;
 }
 
+bool problem_wants(const char *variant)
+{
+    return !chosen_variants || list_has(chosen_variants, variant);
+}
+
 bool problem_trial_if(struct problem *problem, const char *variant, bool suits)
 {
-    bool wanted = chosen_variants ? list_has(chosen_variants, variant) : suits;
-    return wanted && next_run(problem, variant);
+    return (chosen_variants || suits) && problem_wants(variant) && next_run(problem, variant);
 }
 
 bool problem_trial(struct problem *problem, const char *variant)

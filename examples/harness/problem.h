@@ -42,15 +42,13 @@ bool problem_trial(struct problem *problem, const char *variant);
 /* The same, but where `suits` is false, only if --variant names it. */
 bool problem_trial_if(struct problem *problem, const char *variant, bool suits);
 
+/* Whether --variant allows one that the example times and checks by itself. */
+bool problem_wants(const char *variant);
+
 /* Gives --library its trial, and releases everything. */
 void problem_finish(struct problem *problem);
 
 /* Runs the example, with --variant and --library. `variants` has commas between the names. */
 int problem_main(const struct example *example, const char *variants, int argc, char **argv);
-
-static inline size_t divide_up(size_t count, size_t size)
-{
-    return (count + size - 1) / size;
-}
 
 #endif

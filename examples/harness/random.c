@@ -12,6 +12,11 @@ static uint64_t next_word(void)
     return word ^ word >> 31;
 }
 
+static double next_real(void)
+{
+    return (double)(int64_t)next_word() * 0x1p-63;
+}
+
 void *random_bytes(size_t count)
 {
     size_t word_count = count / sizeof(uint64_t) + 1;
@@ -25,6 +30,14 @@ double *random_doubles(size_t count)
 {
     double *values = allocate(count, sizeof *values);
     for (size_t i = 0; i < count; i++)
-        values[i] = (double)(int64_t)next_word() * 0x1p-63;
+        values[i] = next_real();
+    return values;
+}
+
+float *random_floats(size_t count)
+{
+    float *values = allocate(count, sizeof *values);
+    for (size_t i = 0; i < count; i++)
+        values[i] = (float)next_real();
     return values;
 }

@@ -7,5 +7,6 @@
 void *random_bytes(size_t count);
 /* From -1 to 1. */
 double *random_doubles(size_t count);
+float *random_floats(size_t count);
 
 #endif

@@ -21,32 +21,35 @@ static struct note {
 } notes[MAX_NOTES];
 static size_t note_count;
 
-void example_report(accel_device *device, const struct example_result *result)
+void report_add(const char *device, const char *model, const struct example_result *result)
 {
     if (row_count == MAX_ROWS)
         errx(EXIT_FAILURE, "more than %d results", MAX_ROWS);
-    const accel_device_info *info = accel_device_get_info(device);
     struct row *row = &rows[row_count++];
-    snprintf(row->device, sizeof row->device, "%s", info->name);
-    snprintf(row->model, sizeof row->model, "%s", info->model);
+    snprintf(row->device, sizeof row->device, "%s", device);
+    snprintf(row->model, sizeof row->model, "%s", model);
     row->result = *result;
+}
+
+static void set_note(struct note note)
+{
+    size_t i = 0;
+    while (i < note_count && strcmp(notes[i].name, note.name) != 0)
+        i++;
+    if (i == MAX_NOTES)
+        errx(EXIT_FAILURE, "more than %d notes", MAX_NOTES);
+    note_count += i == note_count;
+    notes[i] = note;
 }
 
 void example_note(const char *name, const char *text)
 {
-    if (note_count == MAX_NOTES)
-        errx(EXIT_FAILURE, "more than %d notes", MAX_NOTES);
-    notes[note_count++] = (struct note){.name = name, .text = text};
+    set_note((struct note){name, .text = text});
 }
 
 void example_figure(const char *name, double value)
 {
-    size_t i = 0;
-    while (i < note_count && strcmp(notes[i].name, name) != 0)
-        i++;
-    if (i == note_count)
-        example_note(name, NULL);
-    notes[i].value = value;
+    set_note((struct note){name, .value = value});
 }
 
 static void print_cell(double value, int decimals)
@@ -59,13 +62,12 @@ static void print_cell(double value, int decimals)
 
 static void print_table(void)
 {
-    printf("%-10s %-12s %10s %10s %10s %10s  %-7s %s\n", "device", "variant", "kernel ms",
-           "copy ms", "GFLOP/s", "GB/s", "result", "model");
+    printf("%-12s %-12s %10s %10s %10s  %-7s %s\n", "device", "variant", "ms", "GFLOP/s", "GB/s",
+           "result", "model");
     for (const struct row *row = rows; row < rows + row_count; row++) {
         const struct example_result *result = &row->result;
-        printf("%-10s %-12s", row->device, result->variant);
+        printf("%-12s %-12s", row->device, result->variant);
         print_cell(result->seconds * 1e3, 3);
-        print_cell(result->copy_seconds * 1e3, 3);
         print_cell(result->flops / result->seconds / 1e9, 1);
         print_cell(result->bytes / result->seconds / 1e9, 1);
         printf("  %-7s %s\n", result->correct ? "right" : "WRONG", row->model);
@@ -90,7 +92,6 @@ static void print_json(const char *example)
         json_string(&json, "model", row->model);
         json_string(&json, "variant", row->result.variant);
         json_real(&json, "seconds", row->result.seconds);
-        json_real(&json, "copy_seconds", row->result.copy_seconds);
         json_real(&json, "flops", row->result.flops);
         json_real(&json, "bytes", row->result.bytes);
         json_bool(&json, "correct", row->result.correct);

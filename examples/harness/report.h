@@ -3,7 +3,9 @@
 
 #include "harness.h"
 
-/* Prints what example_report() and example_note() were given. True if every result was right. */
+void report_add(const char *device, const char *model, const struct example_result *result);
+
+/* Prints what report_add() and example_note() were given. True if every result was right. */
 bool report_finish(const char *example, bool as_json);
 
 #endif
