@@ -372,7 +372,9 @@ typedef enum accel_parameter_kind {
     ACCEL_PARAMETER_BYTES, /**< A struct or a vector, by value. */
     ACCEL_PARAMETER_BUFFER,
     ACCEL_PARAMETER_LOCAL,
-    ACCEL_PARAMETER_OPAQUE, /**< Only the size is known, as in PTX. Nothing is converted. */
+    /** Only the size is known, as in PTX, and nothing is converted. With an unsigned `type`, it is
+     * an integer of that width whose sign is unknown. */
+    ACCEL_PARAMETER_OPAQUE,
 } accel_parameter_kind;
 
 typedef struct accel_parameter_info {

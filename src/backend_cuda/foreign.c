@@ -194,7 +194,7 @@ static accel_status read_parameters(struct kernel *kernel, CUfunction entry, con
         snprintf(kernel->parameter_names[i], sizeof *kernel->parameter_names, "#%zu", i);
         kernel->parameters[i] = (accel_parameter_info){
             .name = kernel->parameter_names[i],
-            .type_name = "",
+            .type_name = "unknown type",
             .kind = ACCEL_PARAMETER_OPAQUE,
             .size = size,
             .offset = offset,

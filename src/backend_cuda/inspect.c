@@ -93,6 +93,11 @@ void ptx_type_parameter(const char *ptx, const char *symbol, size_t index,
         parameter->kind = ACCEL_PARAMETER_NUMBER;
         parameter->type = parameter->size == 4 ? ACCEL_TYPE_F32 : ACCEL_TYPE_F64;
         parameter->type_name = parameter->size == 4 ? "float" : "double";
+    } else if (parameter->size < sizeof(void *) && memmem(line, length, " .u", 3)) {
+        parameter->type = parameter->size == 1   ? ACCEL_TYPE_U8
+                          : parameter->size == 2 ? ACCEL_TYPE_U16
+                                                 : ACCEL_TYPE_U32;
+        parameter->type_name = "integer";
     }
 }
 

@@ -19,7 +19,8 @@ char *variable_symbol(const char *name);
 
 /* These two take NVRTC's PTX. */
 
-/* Sets the kind and type of a parameter that is a float, a double or a pointer. */
+/* Sets what the text tells of a parameter. An integer of 64 bits may be a pointer, so stays opaque.
+ */
 void ptx_type_parameter(const char *ptx, const char *symbol, size_t index,
                         accel_parameter_info *parameter);
 bool ptx_has_variables(const char *ptx);

@@ -93,7 +93,10 @@ static accel_type number_own_type(const accel_arg *arg)
 static accel_status pack_number(const struct slot *slot)
 {
     accel_type type = slot->parameter->type;
-    if (slot->parameter->kind == ACCEL_PARAMETER_OPAQUE) {
+    if (slot->parameter->kind == ACCEL_PARAMETER_OPAQUE && type != ACCEL_TYPE_UNKNOWN) {
+        if (slot->arg->kind == ACCEL_ARG_INT && slot->arg->value.i < 0)
+            type -= ACCEL_TYPE_U8 - ACCEL_TYPE_I8;
+    } else if (slot->parameter->kind == ACCEL_PARAMETER_OPAQUE) {
         type = number_own_type(slot->arg);
         accel_status status = size_check(slot, accel_type_size(type));
         if (status != ACCEL_OK)

@@ -93,7 +93,7 @@ static void toolkit_headers_bring_in_nvrtc(void **state)
         "    __shared__ typename cub::BlockReduce<float, N>::TempStorage room;\n"
         "    float total = cub::BlockReduce<float, N>(room).Sum(threadIdx.x * scale);\n"
         "    if (threadIdx.x == 0) *out = total;\n}\n"
-        "__global__ void twice(float *out, uint32_t n) { *out *= n; }\n";
+        "__global__ void scale(float *out, int32_t n) { *out *= n; }\n";
     accel_program *program = build(f, &(accel_program_desc){.source = source});
     accel_buffer *buffer = make_buffer(f, 4, NULL);
     launch(f, program, "sum<64>", 64, ACCEL_ARGS(buffer, 0.5));
@@ -102,8 +102,9 @@ static void toolkit_headers_bring_in_nvrtc(void **state)
     accel_program_desc again = {0};
     assert_ok(accel_program_binary(program, &again.binary, &again.size));
     accel_program *reloaded = build(f, &again);
-    launch(f, reloaded, "twice", 1, ACCEL_ARGS(buffer, 2));
-    assert_buffer_equal(f, buffer, &(float){2016});
+    launch(f, reloaded, "scale", 1, ACCEL_ARGS(buffer, (size_t)2));
+    launch(f, reloaded, "scale", 1, ACCEL_ARGS(buffer, (int64_t)-1));
+    assert_buffer_equal(f, buffer, &(float){-2016});
     accel_buffer_release(buffer);
     accel_program_release(reloaded);
     accel_program_release(program);
