@@ -6,7 +6,7 @@
 
 /* Defines the built-ins that the module calls. It runs on Clang's own IR, whose address spaces and
  * special registers the libraries share. What the CPU leaves to SLEEF stays a pure declaration
- * whose name starts with "Sleef_". */
+ * whose name starts with "Sleef_", and so does each step that math_is_instruction() knows. */
 bool pass_link_builtins(struct unit *unit);
 
 /* The path of the toolkit's libdevice; NULL if it is not installed. */

@@ -12,7 +12,10 @@
 #include "math/inverse_trigonometric.inc"
 
 #define CHOOSE(name)                                                                               \
-    OVERLOAD REAL nv_##name(REAL x) { return __accel_has_fma() ? fused_##name(x) : sleef_##name(x); }
+    OVERLOAD REAL nv_##name(REAL x)                                                                \
+    {                                                                                              \
+        return __accel_has_fma() ? fused_##name(x) : sleef_##name(x);                              \
+    }
 
 CHOOSE(acos) CHOOSE(acosh) CHOOSE(asin) CHOOSE(asinh) CHOOSE(atan) CHOOSE(atanh) CHOOSE(cbrt)
 CHOOSE(cos) CHOOSE(cosh) CHOOSE(cospi) CHOOSE(erf) CHOOSE(erfc) CHOOSE(exp) CHOOSE(exp10)

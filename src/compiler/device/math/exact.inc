@@ -1,7 +1,8 @@
 /* The functions that need no approximation. */
 
 /* clang-format off */
-#define DEFINE_UNARY(name, value) LAYER_UNARY(name) OVERLOAD REAL nv_##name(REAL x) { return value; }
+#define DEFINE_UNARY(name, value)                                                                  \
+    LAYER_UNARY(name) OVERLOAD REAL nv_##name(REAL x) { return value; }
 #define DEFINE_BINARY(name, value)                                                                 \
     LAYER_BINARY(name) OVERLOAD REAL nv_##name(REAL x, REAL y) { return value; }
 
@@ -27,11 +28,18 @@ OVERLOAD REAL nv_fma(REAL a, REAL b, REAL c) { return FMA(a, b, c); }
 OVERLOAD REAL nv_powi(REAL x, int n) { return integer_power(x, n); }
 OVERLOAD REAL nv_remquo(REAL x, REAL y, int *q) { return remainder_and_quotient(x, y, q); }
 OVERLOAD REAL nv_scalbn(REAL x, int n) { return nv_ldexp(x, n); }
-
-HELPER REAL power_of_two(SIGNED_BITS n) { return from_bits((BITS)(n + EXPONENT_BIAS) << FRACTION_BITS); }
-/* Comparisons with constants would become a class test, which x86 code does slowly. */
-HELPER bool is_finite_nonzero(REAL x) { return (x + x < x) | (x + x > x); }
 /* clang-format on */
+
+HELPER REAL power_of_two(SIGNED_BITS n)
+{
+    return from_bits((BITS)(n + EXPONENT_BIAS) << FRACTION_BITS);
+}
+
+/* Comparisons with constants would become a class test, which x86 code does slowly. */
+HELPER bool is_finite_nonzero(REAL x)
+{
+    return (x + x < x) | (x + x > x);
+}
 
 /* x - 2 k, in [-1, 1]. */
 HELPER REAL without_whole_turns(REAL x)

@@ -35,11 +35,13 @@ HELPER REAL folded_asin(REAL a)
 HELPER REAL fused_asin(REAL x)
 {
     REAL angle = folded_asin(ABS(x));
-    return COPYSIGN(PICK(ABS(x) > 0.5f, (REAL)M_PI_2 + FMA(angle, (REAL)-2, HALF_PI_LOW), angle), x);
+    REAL unfolded = (REAL)M_PI_2 + FMA(angle, (REAL)-2, HALF_PI_LOW);
+    return COPYSIGN(PICK(ABS(x) > 0.5f, unfolded, angle), x);
 }
 
 HELPER REAL fused_acos(REAL x)
 {
     REAL angle = COPYSIGN(folded_asin(ABS(x)), x);
-    return PICK(ABS(x) > 0.5f, FMA(angle, (REAL)2, PICK(x < 0, (REAL)M_PI, (REAL)0)), (REAL)M_PI_2 - angle);
+    REAL unfolded = FMA(angle, (REAL)2, PICK(x < 0, (REAL)M_PI, (REAL)0));
+    return PICK(ABS(x) > 0.5f, unfolded, (REAL)M_PI_2 - angle);
 }

@@ -10,7 +10,8 @@
 UNARY(acos) UNARY(asin) UNARY(atan) UNARY(atanh) UNARY(cbrt) UNARY(cos) UNARY(erf) UNARY(exp)
 UNARY(exp10) UNARY(exp2) UNARY(expm1) UNARY(lgamma) UNARY(log) UNARY(log10) UNARY(log2) UNARY(sin)
 UNARY(tan) UNARY(tanh) UNARY(tgamma)
-SLEEF(sleef, atan2, u10, REAL, REAL) SLEEF(sleef, pow, u10, REAL, REAL) SLEEF(sleef, erfc, u15, REAL)
+SLEEF(sleef, atan2, u10, REAL, REAL) SLEEF(sleef, pow, u10, REAL, REAL)
+SLEEF(sleef, erfc, u15, REAL)
 
 #define LIBRARY(name)                                                                              \
     PURE double __libclc_##name(double);                                                           \
