@@ -62,7 +62,7 @@ static void try_simple(struct problem *problem, const struct matrices *m)
 
 static void try_tensor(struct problem *problem, const struct matrices *m)
 {
-    enum { ROWS = 128, COLUMNS = 64, DEPTH = 32, STAGES = 2, THREADS = 128 }; /* as in the kernel */
+    enum { ROWS = 128, COLUMNS = 64, DEPTH = 16, STAGES = 3, THREADS = 128 }; /* as in the kernel */
     accel_range range = {
         .groups = {divide_up(order, ROWS) * divide_up(order, COLUMNS)},
         .group = {THREADS},

@@ -1,6 +1,6 @@
 // C = A B on the FP64 tensor cores of sm_90. A block makes a tile of C, from slices of A and B that
-// arrive in shared memory a step ahead of their use. Each warp keeps its part in registers.
-constexpr int ROWS = 128, COLUMNS = 64, DEPTH = 32, STAGES = 2;
+// arrive in shared memory two steps ahead of their use. Each warp keeps its part in registers.
+constexpr int ROWS = 128, COLUMNS = 64, DEPTH = 16, STAGES = 3;
 constexpr int WARP_ROWS = 64, WARP_COLUMNS = 32, BAND = 8, BLOCKS = 2;
 constexpr int THREADS = 32 * (ROWS / WARP_ROWS) * (COLUMNS / WARP_COLUMNS);
 constexpr int UNROLL = __CUDA_ARCH__ >= 900 ? 16 : 1;

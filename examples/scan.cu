@@ -2,6 +2,8 @@
 // tile's total at once, and adds up its predecessors' until it meets one that knows its whole sum.
 constexpr unsigned THREADS = 256, QUADS = 8, BLOCKS = 4;
 constexpr unsigned WARPS = THREADS / 32, TILE = THREADS * QUADS * 4, ALL = ~0u;
+constexpr unsigned PAUSE_NS = 400; // looking sooner only slows the blocks that are waited for
+constexpr unsigned AHEAD = 128;    // tiles: 4 MiB
 
 // A tile's state is one of these above a sum, in one word so that both arrive together.
 using state = unsigned long long;
@@ -23,12 +25,15 @@ __device__ unsigned look_back(volatile state *states, int tile, unsigned total)
     int lane = threadIdx.x;
     if (lane == 0)
         states[tile] = OWN_TOTAL | total;
+    __nanosleep(PAUSE_NS);
     unsigned before = 0, whole = 0;
     for (int other = tile - 1 - lane; !whole; other -= 32) {
-        state seen;
-        do
-            seen = other >= 0 ? states[other] : WHOLE_SUM;
-        while (__any_sync(ALL, seen == 0));
+        state seen = other >= 0 ? states[other] : WHOLE_SUM;
+        while (__any_sync(ALL, seen == 0)) {
+            __nanosleep(PAUSE_NS);
+            if (seen == 0)
+                seen = states[other];
+        }
         whole = __ballot_sync(ALL, seen >= WHOLE_SUM);
         before += !whole || lane < __ffs(whole) ? (unsigned)seen : 0;
     }
@@ -105,6 +110,12 @@ __global__ void __launch_bounds__(THREADS, BLOCKS)
     if (threadIdx.x == 0)
         tile = atomicAdd(states, 1);
     __syncthreads();
+#if __CUDA_ARCH__ >= 900
+    // Fetching a later tile into the cache keeps the memory busy while blocks wait for each other.
+    if (threadIdx.x == 0 && (tile + AHEAD + 1) * TILE <= count)
+        asm volatile("cp.async.bulk.prefetch.L2.global [%0], %1;" ::"l"(in + (tile + AHEAD) * TILE),
+                     "r"(TILE * 4));
+#endif
     if ((tile + 1) * TILE <= count)
         scan_tile<true>(out, in, states + 1, count, tile);
     else

@@ -7,7 +7,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-enum { GROUP = 256, EACH = 8, BLOCK = GROUP * EACH }; /* as in spmv.cl */
+enum { GROUP = 128, EACH = 12, BLOCK = GROUP * EACH }; /* as in spmv.cl */
 
 static size_t level = 10;
 static const char *path;

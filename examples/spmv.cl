@@ -13,7 +13,7 @@ kernel void by_row(global double *y, global const uint *starts, global const uin
     y[row] = sum;
 }
 
-enum { GROUP = 256, EACH = 8, BLOCK = GROUP * EACH };
+enum { GROUP = 128, EACH = 12, BLOCK = GROUP * EACH };
 
 // Greathouse and Daga's CSR-Adaptive. A group takes a block: rows that have at most BLOCK entries
 // in all, or one longer row. It multiplies the entries in their order in memory, and then adds up
@@ -43,18 +43,22 @@ by_block(global double *y, global const uint *starts, global const uint *indices
         products[i * GROUP + id] = own[i];
     barrier(CLK_LOCAL_MEM_FENCE);
 
-    if (rows == 1) {
-        for (uint width = BLOCK / 2; width > 0; width /= 2) {
-            for (uint at = id; at < width; at += GROUP)
-                products[at] += products[at + width];
-            barrier(CLK_LOCAL_MEM_FENCE);
-        }
-        if (id == 0)
-            y[first.x] = products[0];
-    } else if (id < rows) {
-        double sum = 0;
-        for (uint at = starts[first.x + id]; at < starts[first.x + id + 1]; at++)
-            sum += products[at - first.y];
-        y[first.x + id] = sum;
+    // The fewer the rows, the larger the team of work-items for each.
+    uint shift = clz(rows - 1) - clz(GROUP - 1u), team = 1 << shift;
+    uint row = id >> shift, member = id & (team - 1);
+    double sum = 0;
+    if (row < rows) {
+        uint stop = min(starts[first.x + row + 1] - first.y, (uint)BLOCK);
+        for (uint at = starts[first.x + row] - first.y + member; at < stop; at += team)
+            sum += products[at];
     }
+    for (uint width = team / 2; width > 0; width /= 2) {
+        barrier(CLK_LOCAL_MEM_FENCE);
+        products[id] = sum;
+        barrier(CLK_LOCAL_MEM_FENCE);
+        if (member < width)
+            sum += products[id + width];
+    }
+    if (row < rows && member == 0)
+        y[first.x + row] = sum;
 }
