@@ -27,7 +27,7 @@ static const char scalarize_passes[] =
 /* Scalar code gets its vectors from within each work-item's own loops. */
 static const char inner_loop_passes[] = "function(loop-vectorize," COMBINE ",simplifycfg)";
 static const char final_passes[] =
-    "always-inline,globaldce,deadargelim,function(sroa,[early-cse,]simplifycfg," COMBINE ","
+    "globaldce,always-inline,deadargelim,function(sroa,[early-cse,]simplifycfg," COMBINE ","
     "[aggressive-instcombine,loop-mssa(licm,simple-loop-unswitch),simplifycfg,gvn," COMBINE
     ",dse,]adce,simplifycfg)";
 

@@ -21,9 +21,9 @@ static bool is_logic(struct unit *unit, LLVMValueRef mask)
 {
     LLVMOpcode opcode = LLVMIsAInstruction(mask) ? LLVMGetInstructionOpcode(mask) : 0;
     return (opcode == LLVMAnd || opcode == LLVMOr || opcode == LLVMXor || opcode == LLVMFreeze ||
-            opcode == LLVMSelect) && is_mask(unit, mask) && is_mask(unit, LLVMGetOperand(mask, 0));
+            opcode == LLVMSelect) &&
+           is_mask(unit, mask) && is_mask(unit, LLVMGetOperand(mask, 0));
 }
-
 
 static LLVMValueRef build_logic(struct unit *unit, LLVMOpcode opcode, const LLVMValueRef *words)
 {
@@ -34,9 +34,11 @@ static LLVMValueRef build_logic(struct unit *unit, LLVMOpcode opcode, const LLVM
         return LLVMBuildBinOp(builder, opcode, words[0], words[1], "");
     LLVMValueRef chosen[2];
     for (int i = 0; i < 2; i++)
-        chosen[i] = LLVMIsConstant(words[i + 1]) ? words[i + 1] : LLVMBuildFreeze(builder, words[i + 1], "");
+        chosen[i] = LLVMIsConstant(words[i + 1]) ? words[i + 1]
+                                                 : LLVMBuildFreeze(builder, words[i + 1], "");
     return LLVMBuildOr(builder, LLVMBuildAnd(builder, words[0], chosen[0], ""),
-                       LLVMBuildAnd(builder, LLVMBuildNot(builder, words[0], ""), chosen[1], ""), "");
+                       LLVMBuildAnd(builder, LLVMBuildNot(builder, words[0], ""), chosen[1], ""),
+                       "");
 }
 
 static LLVMValueRef words_of(struct unit *unit, struct map *words, LLVMValueRef mask)
@@ -68,7 +70,8 @@ static void widen_operands(struct unit *unit, struct map *words, LLVMValueRef us
         LLVMValueRef mask = LLVMGetOperand(user, i);
         if (!LLVMIsAInstruction(mask) || !is_mask(unit, mask))
             continue;
-        bool is_near = !LLVMIsAPHINode(mask) && LLVMGetInstructionParent(mask) == LLVMGetInstructionParent(user);
+        bool is_near = !LLVMIsAPHINode(mask) &&
+                       LLVMGetInstructionParent(mask) == LLVMGetInstructionParent(user);
         if (is_near && !is_logic(unit, mask))
             continue;
         LLVMValueRef wide = words_of(unit, words, mask);

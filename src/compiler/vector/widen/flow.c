@@ -2,9 +2,10 @@
  * the mask of their target, and the wave goes on to the next block that may have lanes waiting.
  *
  * Blocks are laid out by position, so this only ever goes forward, and a block runs only when some
- * lane is in it. Masks and phis live in variables, which LLVM turns back into SSA values. */
+ * lane is in it. Masks and phis live in variables, which become SSA values at the end. */
 #include "compiler/builtins/builtins.h"
 #include "compiler/vector/analysis/speculation.h"
+#include "compiler/vector/promote.h"
 #include "compiler/vector/widen/wave.h"
 
 #include <llvm-c/DebugInfo.h>
@@ -20,8 +21,16 @@ struct flow {
     struct unit *unit;
     const struct divergence *divergence;
     struct site *sites; /* by position, and one more for the function's end */
-    struct map phis;    /* to a struct widened of variables */
+    struct value_list variables;
+    struct map phis; /* to a struct widened of variables */
 };
+
+static LLVMValueRef add_variable(struct flow *flow, LLVMTypeRef type)
+{
+    LLVMValueRef variable = build_variable(flow->unit, type);
+    ARENA_PUSH(&flow->unit->arena, flow->variables.items, flow->variables.count, variable);
+    return variable;
+}
 
 static LLVMBasicBlockRef next_waiting(const struct flow *flow, unsigned position)
 {
@@ -40,9 +49,9 @@ static const struct widened *phi_variables(struct flow *flow, LLVMValueRef phi)
         return variables;
     variables = widened_create(wave, phi);
     for (unsigned row = 0; variables->scalars && row < variables->rows; row++)
-        variables->scalars[row] = build_variable(flow->unit, LLVMTypeOf(phi));
+        variables->scalars[row] = add_variable(flow, LLVMTypeOf(phi));
     for (unsigned part = 0; variables->vectors && part < variables->rows * wave->columns; part++)
-        variables->vectors[part] = build_variable(flow->unit, wave_type(wave, LLVMTypeOf(phi)));
+        variables->vectors[part] = add_variable(flow, wave_type(wave, LLVMTypeOf(phi)));
     map_put(&flow->phis, phi, variables);
     return variables;
 }
@@ -227,7 +236,7 @@ static void reset_children(struct flow *flow, const struct block *block)
     LLVMTypeRef type = LLVMTypeOf(flow->wave->mask.parts[0]);
     for (const struct block *child = block->first_child; child; child = child->next_sibling) {
         for (unsigned part = 0; owns_mask(flow, child) && part < flow->wave->parts; part++) {
-            LLVMValueRef variable = build_variable(flow->unit, type);
+            LLVMValueRef variable = add_variable(flow, type);
             LLVMBuildStore(flow->unit->builder, LLVMConstNull(type), variable);
             flow->sites[child->position].variables.parts[part] = variable;
         }
@@ -271,4 +280,5 @@ void widen_flow(struct wave *wave)
     for (unsigned i = 0; i < cfg->block_count; i++)
         widen_block(&flow, cfg->blocks[i]);
     LLVMBuildRet(ir_at_end(unit, flow.sites[cfg->block_count].label), build_truth(unit, true));
+    promote_variables(unit, wave->function, flow.variables);
 }

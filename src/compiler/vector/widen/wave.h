@@ -84,7 +84,7 @@ LLVMValueRef wave_dummy(struct wave *wave, LLVMTypeRef pointer_type);
 
 void widen_flow(struct wave *wave);
 void widen_instruction(struct wave *wave, LLVMValueRef instruction);
-void widen_access(struct wave *wave, LLVMValueRef access);
+void widen_access(struct wave *wave, LLVMValueRef source);
 void widen_warp_operation(struct wave *wave, LLVMValueRef call);
 LLVMValueRef widen_call(struct wave *wave, LLVMValueRef call, unsigned part, LLVMValueRef mask);
 LLVMValueRef widen_atomic(struct wave *wave, LLVMValueRef atomic, unsigned part);
