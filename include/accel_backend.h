@@ -34,6 +34,9 @@ typedef struct accel_backend_host {
     void (*cache_store)(const void *key, size_t key_size, const void *data, size_t size);
 } accel_backend_host;
 
+/** The same table, for a library that extends libaccel and is linked rather than loaded. */
+ACCEL_API const accel_backend_host *accel_backend_get_host(void);
+
 /* ---- Memory ---- */
 
 typedef struct accel_backend_memory {

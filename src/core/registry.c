@@ -38,6 +38,11 @@ static const accel_backend_host host = {
     .cache_store = cache_store,
 };
 
+const accel_backend_host *accel_backend_get_host(void)
+{
+    return &host;
+}
+
 static pthread_once_t discovered = PTHREAD_ONCE_INIT;
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static struct module *modules;

@@ -4,7 +4,8 @@
 set -eu
 
 exported=$(nm -D --defined-only "$1" | awk '{ print $3 }' | sort)
-declared=$(tr '\n' ' ' <"$2" | grep -o 'ACCEL_API [a-z][^(;]*(' | grep -o 'accel_[a-z_]*($' | tr -d '(' | sort)
+declared=$({ cat "$2"; grep get_host "${2%.h}_backend.h"; } | tr '\n' ' ' |
+    grep -o 'ACCEL_API [a-z][^(;]*(' | grep -o 'accel_[a-z_]*($' | tr -d '(' | sort)
 if [ "$exported" != "$declared" ]; then
     echo "exported or declared, but not both:"
     printf '%s\n%s\n' "$exported" "$declared" | sort | uniq -u
