@@ -58,6 +58,7 @@ compiler_sources = files(
   'ir/ir.c',
   'ir/memory.c',
   'ir/primitives.c',
+  'ir/promote.c',
   'ir/reduction.c',
   'main.c',
   'map.c',

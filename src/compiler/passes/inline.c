@@ -3,6 +3,7 @@
 #include "compiler/passes/passes.h"
 
 #include "compiler/ir/ir.h"
+#include "compiler/ir/promote.h"
 #include "compiler/map.h"
 
 #include <llvm-c/Comdat.h>
@@ -105,6 +106,12 @@ static bool mark(struct unit *unit, struct map *kept)
 bool pass_inline(struct unit *unit)
 {
     prepare(unit);
+    if (ir_largest_function(unit->module) > IR_LARGE_FUNCTION) {
+        unit_run_passes(unit, "function(simplifycfg)");
+        FOR_EACH_FUNCTION (function, unit->module)
+            if (!LLVMIsDeclaration(function))
+                promote_simple_variables(unit, function);
+    }
     if (!unit_run_passes(unit, "globaldce,function(sroa)"))
         return false;
     struct map kept = {.arena = &unit->arena};

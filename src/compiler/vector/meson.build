@@ -18,7 +18,6 @@ vector_sources = files(
   'prepare/transfers.c',
   'prepare/waiting.c',
   'prepare/warp_meetings.c',
-  'promote.c',
   'regions.c',
   'survey.c',
   'sweep.c',

@@ -11,6 +11,8 @@
 
 /* Larger general code stays out of line, and so out of the way of the whole waves' registers. */
 enum { LARGEST_INLINED = 48 };
+/* LLVM's time grows faster than a function does, so past this each region is a function. */
+enum { MOST_INLINED_REGIONS = 48 };
 
 static LLVMValueRef begin_function(const struct staged_kernel *staged, const struct stage *stage)
 {
@@ -93,7 +95,7 @@ static LLVMValueRef keep_out_of_line(const struct staged_kernel *staged, LLVMVal
 {
     struct unit *unit = staged->unit;
     LLVMValueRef function =
-        cpu_function_create(unit, staged->kernel, "general", LLVMGlobalGetValueType(sweep));
+        cpu_function_create(unit, staged->kernel, "sweep", LLVMGlobalGetValueType(sweep));
     LLVMSetLinkage(function, LLVMInternalLinkage);
     ir_add_attribute(function, LLVMAttributeFunctionIndex, "noinline", 0);
     item_function_describe(function);
@@ -224,8 +226,8 @@ static LLVMValueRef build_trimmed(const struct staged_kernel *staged, const stru
     return function;
 }
 
-LLVMValueRef sweep_create(const struct staged_kernel *staged, struct stage *stage,
-                          struct wave_size size)
+static LLVMValueRef build_sweep(const struct staged_kernel *staged, struct stage *stage,
+                                struct wave_size size)
 {
     const struct survey *survey = &stage->survey;
     if (size.lanes == 1)
@@ -245,4 +247,11 @@ LLVMValueRef sweep_create(const struct staged_kernel *staged, struct stage *stag
         sweep = build_segment_loop(staged, stage, sweep, irregular);
     }
     return build_trimmed(staged, stage, sweep);
+}
+
+LLVMValueRef sweep_create(const struct staged_kernel *staged, struct stage *stage,
+                          struct wave_size size)
+{
+    LLVMValueRef sweep = build_sweep(staged, stage, size);
+    return staged->regions.count > MOST_INLINED_REGIONS ? keep_out_of_line(staged, sweep) : sweep;
 }

@@ -4,8 +4,8 @@
  * Blocks are laid out by position, so this only ever goes forward, and a block runs only when some
  * lane is in it. Masks and phis live in variables, which become SSA values at the end. */
 #include "compiler/builtins/builtins.h"
+#include "compiler/ir/promote.h"
 #include "compiler/vector/analysis/speculation.h"
-#include "compiler/vector/promote.h"
 #include "compiler/vector/widen/wave.h"
 
 #include <llvm-c/DebugInfo.h>

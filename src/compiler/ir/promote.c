@@ -1,7 +1,6 @@
-#include "compiler/vector/promote.h"
+#include "compiler/ir/promote.h"
 
 #include "compiler/map.h"
-#include "compiler/vector/build.h"
 
 struct variable {
     LLVMTypeRef type;
@@ -51,7 +50,9 @@ static void close_phis(struct unit *unit, struct variable *variable)
         FOR_EACH_USE (use, LLVMBasicBlockAsValue(LLVMGetInstructionParent(phi))) {
             LLVMBasicBlockRef from = LLVMGetInstructionParent(LLVMGetUser(use));
             LLVMValueRef value = map_get(&variable->at_end, from);
-            phi_add(phi, value ? value : value_at_start(unit, variable, from), from);
+            if (!value)
+                value = value_at_start(unit, variable, from);
+            LLVMAddIncoming(phi, &value, &from, 1);
         }
     }
 }
@@ -116,4 +117,37 @@ void promote_variables(struct unit *unit, LLVMValueRef function, struct value_li
         LLVMInstructionEraseFromParent(accesses.items[i]);
     for (size_t i = 0; i < variables.count; i++)
         LLVMInstructionEraseFromParent(variables.items[i]);
+}
+
+static bool is_lifetime_marker(LLVMValueRef value)
+{
+    return ir_callee(value) && ir_name_starts(ir_callee(value), "llvm.lifetime.");
+}
+
+static bool is_simple(LLVMValueRef alloca)
+{
+    FOR_EACH_USE (use, alloca) {
+        LLVMValueRef user = LLVMGetUser(use);
+        if (is_lifetime_marker(user))
+            continue;
+        LLVMValueRef moved =
+            LLVMIsAStoreInst(user) ? LLVMGetOperand(user, 0) : LLVMIsALoadInst(user);
+        if (!moved || moved == alloca || LLVMGetVolatile(user) ||
+            LLVMTypeOf(moved) != LLVMGetAllocatedType(alloca))
+            return false;
+    }
+    return true;
+}
+
+void promote_simple_variables(struct unit *unit, LLVMValueRef function)
+{
+    struct value_list variables = {0};
+    FOR_EACH_IN_BLOCK (alloca, LLVMGetEntryBasicBlock(function))
+        if (LLVMIsAAllocaInst(alloca) && is_simple(alloca))
+            ARENA_PUSH(&unit->arena, variables.items, variables.count, alloca);
+    for (size_t i = 0; i < variables.count; i++)
+        FOR_EACH_USE (use, variables.items[i])
+            if (is_lifetime_marker(LLVMGetUser(use)))
+                LLVMInstructionEraseFromParent(LLVMGetUser(use));
+    promote_variables(unit, function, variables);
 }
