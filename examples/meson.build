@@ -41,7 +41,7 @@ example_harness = static_library(
 
 executable('first_program', 'first_program.c', dependencies: accel_dep)
 
-foreach name : ['mandelbrot', 'partition', 'stencil']
+foreach name : ['hello', 'mandelbrot', 'matrix_math', 'partition', 'patterns', 'peak', 'stencil']
   executable(
     name,
     name + '.c',
@@ -49,6 +49,16 @@ foreach name : ['mandelbrot', 'partition', 'stencil']
     dependencies: [accel_dep, math_dep, threads_dep],
   )
 endforeach
+
+sdl_dep = dependency('sdl2', version: '>=2.0.22', required: false, include_type: 'system')
+executable(
+  'nbody',
+  'nbody.c',
+  'galaxy/galaxy.c',
+  sdl_dep.found() ? 'galaxy/window.c' : 'galaxy/no_window.c',
+  link_with: example_harness,
+  dependencies: [accel_dep, math_dep, sdl_dep],
+)
 
 # These solve one problem in several ways, and bench/libraries has rivals for them.
 foreach name : ['atax', 'bicg', 'dgemm', 'histogram', 'reduce', 'scan', 'spmv', 'stream', 'transpose']

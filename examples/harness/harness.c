@@ -84,6 +84,13 @@ accel_range example_range(unsigned dims, const size_t *items)
     return range;
 }
 
+accel_range example_grouped_range(size_t items, size_t usual)
+{
+    if (group_text)
+        return example_range(1, &items);
+    return (accel_range){.items = {divide_up(items, usual) * usual}, .group = {usual}};
+}
+
 accel_event *example_start_timer(accel_device *device)
 {
     accel_event *event;

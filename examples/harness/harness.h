@@ -43,6 +43,8 @@ accel_kernel *example_kernel_with(accel_device *device, const char *file, const 
 /* A range over the items; with --group, rounded up to whole groups, so kernels must check bounds.
  */
 accel_range example_range(unsigned dims, const size_t *items);
+/* The same along a line, for a kernel that needs a group: without --group, of `usual` items. */
+accel_range example_grouped_range(size_t items, size_t usual);
 
 /* Events on the device's default stream. The second releases `start`, and returns seconds. */
 accel_event *example_start_timer(accel_device *device);
