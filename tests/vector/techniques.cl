@@ -202,6 +202,13 @@ KERNEL(writes_unaligned)
     out[X + 1] = in[X] * 3;
 }
 
+// What is prefetched lies far past the end of the buffer.
+KERNEL(strides_by_the_grid)
+{
+    for (int i = X; i < 1 << 14; i += 20 * get_global_size(0))
+        out[X] += in[i];
+}
+
 KERNEL(takes_a_lock)
 {
     volatile global uint *lock = out + 1, *count = out;

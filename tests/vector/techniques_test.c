@@ -40,6 +40,7 @@ static const struct technique_case {
     {"private_table_escapes", LINE, "a private array: a gather", NULL},
     {"writes_only", LINE, "contiguous", NULL},
     {"writes_unaligned", LINE, "contiguous", NULL},
+    {"strides_by_the_grid", LINE, "until its last lane leaves", "gather"},
     {"takes_a_lock", ONE_GROUP, "take a lock", "vectorized"},
     {"waits_for_a_later_item", GROUPS, NULL, "vectorized"},
 };

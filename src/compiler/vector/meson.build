@@ -33,6 +33,7 @@ vector_sources = files(
   'widen/flow.c',
   'widen/instruction.c',
   'widen/linear.c',
+  'widen/prefetch.c',
   'widen/scattered.c',
   'widen/streaming.c',
   'widen/tested.c',

@@ -187,6 +187,7 @@ static void move_sure(struct access *access)
     struct wave *wave = access->wave;
     int64_t stride = step_of(wave, access->pointer, AXIS_X).stride;
     LLVMValueRef mask = access->mask;
+    prefetch_ahead(access, stride);
     if (mask_is_full(mask) || masks_are_cheap(wave->unit, access->layout)) {
         move_linear(access, address_of_first_lane(access), stride);
         return;

@@ -4,7 +4,7 @@
 
 #include "compiler/vector/widen/wave.h"
 
-enum { MOST_ELEMENTS = 64, LONGEST_STRIDE = 8 /* in elements */ };
+enum { CACHE_LINE = 64, MOST_ELEMENTS = 64, LONGEST_STRIDE = 8 /* in elements */ };
 
 /* What one lane moves: `count` adjacent elements. */
 struct layout {
@@ -48,6 +48,9 @@ LLVMValueRef address_of_first_lane(const struct access *access);
 bool stride_is_short(struct layout layout, int64_t stride);
 bool masks_are_cheap(const struct unit *unit, struct layout layout);
 void move_linear(struct access *access, LLVMValueRef start, int64_t stride);
+
+/* prefetch.c: for an access whose step along x is sure. */
+void prefetch_ahead(const struct access *access, int64_t stride);
 
 /* tested.c */
 void move_tested(struct access *access);

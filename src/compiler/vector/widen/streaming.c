@@ -5,8 +5,6 @@
 #include "compiler/vector/item.h"
 #include "compiler/vector/widen/access.h"
 
-enum { CACHE_LINE = 64 };
-
 static bool is_output_only(const struct access *access)
 {
     const struct kernel_info *info = &access->wave->kernel->info;
