@@ -490,6 +490,12 @@ ACCEL_API accel_status accel_graph_launch(accel_graph *graph, accel_stream *stre
 ACCEL_API accel_graph *accel_graph_retain(accel_graph *graph);
 ACCEL_API void accel_graph_release(accel_graph *graph);
 
+/* ---- Tracing ---- */
+
+/** With $ACCEL_TRACE set, names what this thread does until accel_region_end(). Regions nest. */
+ACCEL_API void accel_region_begin(const char *name);
+ACCEL_API void accel_region_end(void);
+
 /* ---- Making arguments ---- */
 
 #define ACCEL_ARG_MAKER_(name, type, arg_kind, field, field_type)                                  \

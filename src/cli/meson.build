@@ -1,7 +1,4 @@
-json_dep = declare_dependency(
-  link_with: static_library('accel-json', '../common/json.c', include_directories: source_include),
-  include_directories: source_include,
-)
+json_dep = common_dep
 
 accel_command = executable(
   'accel',

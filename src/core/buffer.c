@@ -54,8 +54,10 @@ static accel_status buffer_prepare_on(accel_buffer *buffer, accel_stream *stream
     const accel_backend *backend = buffer->device->backend;
     struct block *block = buffer->block;
     block->streams |= stream->bit;
-    accel_backend_fill fill = {.memory = &block->memory, .size = buffer->size, .pattern_size = 1};
-    accel_status status = zero ? backend->stream.fill(stream->handle, &fill) : ACCEL_OK;
+    const accel_backend_command fill = {
+        .kind = ACCEL_COMMAND_FILL,
+        .fill = {.memory = &block->memory, .size = buffer->size, .pattern_size = 1}};
+    accel_status status = zero ? stream_queue(stream, &fill) : ACCEL_OK;
     void *ready;
     if (status == ACCEL_OK)
         status = backend->event.record(stream->handle, false, &ready);
@@ -111,6 +113,7 @@ static accel_status buffer_desc_check(accel_device *device, accel_buffer_desc *d
 accel_status accel_buffer_create_sized(accel_device *device, const accel_buffer_desc *desc,
                                        size_t desc_size, accel_buffer **out)
 {
+    TRACE_CALL();
     accel_buffer_desc wanted;
     accel_status status = require_out(device, "device", out);
     if (status == ACCEL_OK)
@@ -157,6 +160,7 @@ static accel_status view_attach(accel_buffer *view, accel_buffer *buffer, size_t
 
 accel_status accel_buffer_view(accel_buffer *buffer, size_t offset, size_t size, accel_buffer **out)
 {
+    TRACE_CALL();
     accel_status status = require_out(buffer, "buffer", out);
     if (status == ACCEL_OK)
         status = buffer_check_range(buffer, offset, size);
@@ -198,6 +202,7 @@ static void memory_unwrap(accel_device *device, const accel_backend_memory *memo
 accel_status accel_buffer_wrap(accel_device *device, uintptr_t native, size_t size,
                                accel_buffer **out)
 {
+    TRACE_CALL();
     accel_status status = require_out(device, "device", out);
     if (status != ACCEL_OK)
         return status;
@@ -219,6 +224,7 @@ accel_status accel_buffer_wrap(accel_device *device, uintptr_t native, size_t si
 
 accel_status accel_buffer_native(accel_buffer *buffer, uintptr_t *out)
 {
+    TRACE_CALL();
     accel_status status = require_out(buffer, "buffer", out);
     if (status != ACCEL_OK || !buffer->block)
         return status;
@@ -259,6 +265,7 @@ static void buffer_retired(accel_device *device, void *object)
 
 void accel_buffer_release(accel_buffer *buffer)
 {
+    TRACE_CALL();
     if (!buffer || !reference_drop(&buffer->references))
         return;
     accel_device *device = buffer->device;

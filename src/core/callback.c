@@ -114,6 +114,7 @@ static accel_status call_place(accel_stream *stream, struct call *call)
 
 accel_status accel_stream_callback(accel_stream *stream, accel_callback *callback, void *data)
 {
+    TRACE_CALL();
     accel_status status = stream_require_live(stream, "a callback");
     if (status == ACCEL_OK)
         status = require(callback, "callback");

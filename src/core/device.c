@@ -25,10 +25,10 @@ static void device_destroy(accel_device *device)
 {
     char *saved = error_save();
     wait_for_streams(device);
-    if (device->setup_stream)
-        stream_unhold(device->setup_stream);
     if (device->default_stream)
         stream_unhold(device->default_stream);
+    if (device->setup_stream)
+        stream_unhold(device->setup_stream);
     failure_take(&device->failure);
     pool_destroy(device);
     device->backend->close(device->handle);
@@ -91,8 +91,11 @@ static accel_status entry_open(struct device_entry *entry)
 
 accel_status accel_device_open(const char *name, accel_device **out)
 {
+    TRACE_CALL();
     struct device_entry *entry;
     accel_status status = require_out(out, "out", out);
+    if (status == ACCEL_OK && tracing)
+        status = trace_file_open();
     if (status == ACCEL_OK)
         status = registry_find(name, &entry);
     if (status != ACCEL_OK)
@@ -166,6 +169,7 @@ static void closer_start(accel_device *device)
 
 void accel_device_release(accel_device *device)
 {
+    TRACE_CALL();
     if (!device || !reference_drop(&device->references))
         return;
     /* Closing waits for callbacks, so a callback must leave it to another thread. */
@@ -187,12 +191,14 @@ accel_stream *accel_device_stream(accel_device *device)
 
 accel_status accel_device_wait(accel_device *device)
 {
+    TRACE_CALL();
     accel_status status = require(device, "device");
     return status == ACCEL_OK ? wait_for_streams(device) : status;
 }
 
 accel_status accel_device_native(accel_device *device, uintptr_t *out)
 {
+    TRACE_CALL();
     accel_status status = require_out(device, "device", out);
     if (status != ACCEL_OK)
         return status;

@@ -10,6 +10,7 @@ struct accel_event {
 
 accel_status accel_event_record(accel_stream *stream, accel_event **out)
 {
+    TRACE_CALL();
     accel_status status = require_out(stream, "stream", out);
     if (status == ACCEL_OK)
         status = stream_require_live(stream, "an event");
@@ -39,6 +40,7 @@ accel_event *accel_event_retain(accel_event *event)
 
 void accel_event_release(accel_event *event)
 {
+    TRACE_CALL();
     if (!event || !reference_drop(&event->references))
         return;
     event->device->backend->event.destroy(event->handle);
@@ -48,22 +50,35 @@ void accel_event_release(accel_event *event)
 
 accel_status accel_event_query(accel_event *event, bool *done)
 {
+    TRACE_CALL();
     accel_status status = require(done, "done");
     if (status != ACCEL_OK)
         return status;
     *done = false;
     status = require(event, "event");
-    return status == ACCEL_OK ? event->device->backend->event.query(event->handle, done) : status;
+    if (status != ACCEL_OK)
+        return status;
+    status = event->device->backend->event.query(event->handle, done);
+    if (tracing && *done)
+        trace_device_collect(event->device);
+    return status;
 }
 
 accel_status accel_event_wait(accel_event *event)
 {
+    TRACE_CALL();
     accel_status status = require(event, "event");
-    return status == ACCEL_OK ? event->device->backend->event.wait(event->handle) : status;
+    if (status != ACCEL_OK)
+        return status;
+    status = event->device->backend->event.wait(event->handle);
+    if (tracing)
+        trace_device_collect(event->device);
+    return status;
 }
 
 accel_status accel_event_elapsed(accel_event *start, accel_event *end, double *seconds)
 {
+    TRACE_CALL();
     accel_status status = require(seconds, "seconds");
     if (status == ACCEL_OK)
         status = accel_event_wait(start);
@@ -88,6 +103,7 @@ static void wait_for_foreign_event(accel_status status, void *event)
 
 accel_status accel_stream_wait_event(accel_stream *stream, accel_event *event)
 {
+    TRACE_CALL();
     accel_status status = stream_require_live(stream, "a wait for an event");
     if (status == ACCEL_OK)
         status = require(event, "event");

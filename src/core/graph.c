@@ -96,6 +96,7 @@ bool graph_record(accel_stream *stream, const struct work *work, accel_status *s
 
 accel_status accel_graph_begin(accel_stream *stream)
 {
+    TRACE_CALL();
     accel_status status = require(stream, "stream");
     if (status != ACCEL_OK)
         return status;
@@ -196,6 +197,7 @@ static accel_status graph_finish(accel_graph *graph)
 
 accel_status accel_graph_end(accel_stream *stream, accel_graph **out)
 {
+    TRACE_CALL();
     accel_status status = require_out(stream, "stream", out);
     if (status != ACCEL_OK)
         return status;
@@ -214,6 +216,7 @@ accel_status accel_graph_end(accel_stream *stream, accel_graph **out)
 
 accel_status accel_graph_launch(accel_graph *graph, accel_stream *stream)
 {
+    TRACE_CALL();
     accel_status status = require(graph, "graph");
     if (status == ACCEL_OK)
         status = stream_resolve(graph->device, "graph", &stream);
@@ -221,7 +224,8 @@ accel_status accel_graph_launch(accel_graph *graph, accel_stream *stream)
         status = stream_require_live(stream, "another graph");
     if (status == ACCEL_OK)
         status = buffers_use(graph->buffers, graph->buffer_count, stream);
-    if (status == ACCEL_OK && graph->native)
+    /* A native graph would hide its kernels from the trace. */
+    if (status == ACCEL_OK && graph->native && !tracing)
         return native_launch(graph, stream);
     for (size_t i = 0; status == ACCEL_OK && i < graph->count; i++) {
         struct work work = {.command = graph->commands[i], .kernel = graph->handles[i].kernel};
@@ -253,6 +257,7 @@ static void graph_retired(accel_device *device, void *object)
 
 void accel_graph_release(accel_graph *graph)
 {
+    TRACE_CALL();
     if (!graph || !reference_drop(&graph->references))
         return;
     /* The native graph goes first, because it refers to the kernels and buffers. */

@@ -3,6 +3,7 @@
 #define ACCEL_CORE_HANDLE_H
 
 #include "core/error.h"
+#include "core/trace.h"
 
 #include <stdatomic.h>
 

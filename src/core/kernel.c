@@ -39,6 +39,7 @@ static accel_status description_check(const accel_backend_kernel *kernel,
 
 accel_status accel_kernel_create(accel_program *program, const char *name, accel_kernel **out)
 {
+    TRACE_CALL();
     accel_status status = require_out(program, "program", out);
     if (status == ACCEL_OK)
         status = require(name, "name");
@@ -74,6 +75,7 @@ accel_kernel *accel_kernel_retain(accel_kernel *kernel)
 
 void accel_kernel_release(accel_kernel *kernel)
 {
+    TRACE_CALL();
     if (!kernel || !reference_drop(&kernel->references))
         return;
     accel_program_release(kernel->program);
@@ -100,6 +102,7 @@ accel_status accel_kernel_launch_sized(accel_kernel *kernel, accel_stream *strea
                                        const accel_range *range, size_t range_size, size_t count,
                                        const accel_arg *args)
 {
+    TRACE_CALL();
     accel_range copy;
     accel_status status = require(kernel, "kernel");
     if (status == ACCEL_OK)

@@ -68,6 +68,7 @@ static accel_status mapping_open(accel_buffer *buffer, accel_stream *stream,
 accel_status accel_buffer_map(accel_buffer *buffer, accel_stream *stream, size_t offset,
                               size_t size, accel_map_access access, void **out)
 {
+    TRACE_CALL();
     accel_status status = require_out(buffer, "buffer", out);
     if (status == ACCEL_OK)
         status = stream_resolve(buffer->device, "buffer", &stream);
@@ -96,6 +97,7 @@ accel_status accel_buffer_map(accel_buffer *buffer, accel_stream *stream, size_t
 
 accel_status accel_buffer_unmap(accel_buffer *buffer, accel_stream *stream, void *mapped)
 {
+    TRACE_CALL();
     accel_status status = require(buffer, "buffer");
     if (status == ACCEL_OK)
         status = stream_resolve(buffer->device, "buffer", &stream);

@@ -19,6 +19,9 @@ runtime_sources = files(
   'retire.c',
   'source.c',
   'stream.c',
+  'trace_file.c',
+  'trace_stream.c',
+  'trace_thread.c',
   'transfer.c',
   'transfer_across.c',
 )

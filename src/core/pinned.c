@@ -86,6 +86,7 @@ static void pinned_free(accel_device *device, void *object)
 
 accel_status accel_pinned_create(accel_device *device, size_t size, accel_pinned **out)
 {
+    TRACE_CALL();
     accel_status status = require_out(device, "device", out);
     if (status != ACCEL_OK)
         return status;
@@ -139,6 +140,7 @@ static void guest_dismiss(struct guest *guest)
 
 void accel_pinned_release(accel_pinned *pinned)
 {
+    TRACE_CALL();
     if (!pinned || !reference_drop(&pinned->references))
         return;
     pthread_mutex_lock(&lock);

@@ -219,6 +219,7 @@ accel_pool_usage accel_device_pool_usage(accel_device *device)
 
 void accel_device_pool_trim(accel_device *device)
 {
+    TRACE_CALL();
     if (!device || process_forked)
         return;
     retire_collect(device);

@@ -107,6 +107,7 @@ static accel_status build_source(accel_program *program, const accel_backend_sou
 accel_status accel_program_build_sized(accel_device *device, const accel_program_desc *desc,
                                        size_t desc_size, accel_program **out)
 {
+    TRACE_CALL();
     accel_program_desc wanted;
     accel_status status = require_out(device, "device", out);
     if (status == ACCEL_OK)
@@ -119,12 +120,14 @@ accel_status accel_program_build_sized(accel_device *device, const accel_program
     program->references = 1;
     program->device = device;
 
+    uint64_t start = clock_now();
     struct source source;
     status = source_load(&wanted, &source);
     if (status == ACCEL_OK)
         status = source.view.language == ACCEL_LANGUAGE_BINARY
                      ? build_binary(program, source.view)
                      : build_source(program, &source.view, wanted.driver_compiler);
+    trace_build(device->info, source.view.name, start);
     source_free(&source);
     if (status != ACCEL_OK) {
         free(program);
@@ -153,6 +156,7 @@ static void program_retired(accel_device *device, void *object)
 
 void accel_program_release(accel_program *program)
 {
+    TRACE_CALL();
     if (!program || !reference_drop(&program->references))
         return;
     accel_device *device = program->device;
@@ -199,6 +203,7 @@ static accel_status binary_create(accel_program *program)
 
 accel_status accel_program_binary(accel_program *program, const void **data, size_t *size)
 {
+    TRACE_CALL();
     accel_status status = require_out(program, "program", data);
     if (status == ACCEL_OK)
         status = require(size, "size");
@@ -214,6 +219,7 @@ accel_status accel_program_binary(accel_program *program, const void **data, siz
 
 accel_status accel_program_variable(accel_program *program, const char *name, accel_buffer **out)
 {
+    TRACE_CALL();
     accel_status status = require_out(program, "program", out);
     if (status == ACCEL_OK)
         status = require(name, "name");

@@ -40,6 +40,7 @@ static void stream_destroy(accel_stream *stream)
     failure_keep(&stream->device->failure, stream_finish(stream));
     retire_collect_stream(stream);
     callback_queue_destroy(stream->callbacks);
+    trace_stream_destroy(stream);
     stream->device->backend->stream.destroy(stream->handle);
     pthread_mutex_destroy(&stream->lock);
     free(stream);
@@ -93,6 +94,8 @@ accel_status stream_finish(accel_stream *stream)
     if (waited < submitted || stream->shared) {
         failure_keep(&stream->failure, stream->device->backend->stream.wait(stream->handle));
         (void)atomic_load(&stream->callbacks_run);
+        if (tracing)
+            trace_stream_collect(stream);
         while (waited < submitted &&
                !atomic_compare_exchange_weak(&stream->waited, &waited, submitted))
             continue;
@@ -119,20 +122,28 @@ accel_status stream_require_live(const accel_stream *stream, const char *action)
     return status;
 }
 
-accel_status stream_dispatch(accel_stream *stream, struct work *work)
+accel_status stream_queue(accel_stream *stream, const accel_backend_command *command)
 {
     const accel_backend_stream_ops *ops = &stream->device->backend->stream;
-    accel_backend_command *command = &work->command;
+    struct trace_span *span = tracing ? trace_span_begin(stream, command) : NULL;
     accel_status status;
     switch (command->kind) {
-    case ACCEL_COMMAND_LAUNCH:
-        status = kernel_choose_variant(work->kernel, &command->launch);
-        if (status == ACCEL_OK)
-            status = ops->launch(stream->handle, &command->launch);
-        break;
+    case ACCEL_COMMAND_LAUNCH: status = ops->launch(stream->handle, &command->launch); break;
     case ACCEL_COMMAND_COPY: status = ops->copy(stream->handle, &command->copy); break;
     default: status = ops->fill(stream->handle, &command->fill);
     }
+    if (span)
+        trace_span_end(stream, span, status);
+    return status;
+}
+
+accel_status stream_dispatch(accel_stream *stream, struct work *work)
+{
+    accel_status status = work->command.kind == ACCEL_COMMAND_LAUNCH
+                              ? kernel_choose_variant(work->kernel, &work->command.launch)
+                              : ACCEL_OK;
+    if (status == ACCEL_OK)
+        status = stream_queue(stream, &work->command);
     stream_count_work(stream);
     return status;
 }
@@ -162,16 +173,19 @@ static accel_status stream_create(accel_device *device, const uintptr_t *native,
 
 accel_status accel_stream_create(accel_device *device, accel_stream **out)
 {
+    TRACE_CALL();
     return stream_create(device, NULL, out);
 }
 
 accel_status accel_stream_wrap(accel_device *device, uintptr_t native, accel_stream **out)
 {
+    TRACE_CALL();
     return stream_create(device, &native, out);
 }
 
 accel_status accel_stream_native(accel_stream *stream, uintptr_t *out)
 {
+    TRACE_CALL();
     accel_status status = require_out(stream, "stream", out);
     if (status != ACCEL_OK)
         return status;
@@ -199,6 +213,7 @@ static void stream_retired(accel_device *device, void *stream)
 
 void accel_stream_release(accel_stream *stream)
 {
+    TRACE_CALL();
     if (!stream)
         return;
     accel_device *device = stream->device;
@@ -218,6 +233,7 @@ accel_device *accel_stream_device(const accel_stream *stream)
 
 accel_status accel_stream_wait(accel_stream *stream)
 {
+    TRACE_CALL();
     accel_status status = stream_require_live(stream, "a wait");
     if (status != ACCEL_OK)
         return status;

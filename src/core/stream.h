@@ -15,6 +15,7 @@ struct accel_stream {
     _Atomic uint64_t waited;
     _Atomic uint64_t callbacks_run;
     struct failure failure; /* of work that the core did for the stream */
+    struct stream_trace *_Atomic trace;
 
     /* These two are under device->stream_lock. The last hold destroys the stream. */
     TAILQ_ENTRY(accel_stream) link;
@@ -64,6 +65,8 @@ struct work {
     size_t buffer_count;
 };
 
+/* Hands a command to the back end. The caller counts it. */
+accel_status stream_queue(accel_stream *stream, const accel_backend_command *command);
 /* Queues the work, or adds it to the graph that the stream is recording. */
 accel_status stream_submit(accel_stream *stream, struct work *work);
 /* Queues it, given that its buffers are marked as used. */

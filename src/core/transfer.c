@@ -150,6 +150,7 @@ static accel_status rect_fill(accel_stream *stream, accel_rect_desc *rect)
 accel_status accel_rect_copy_sized(accel_stream *stream, const accel_rect_desc *desc,
                                    size_t desc_size)
 {
+    TRACE_CALL();
     accel_rect_desc rect;
     accel_status status = descriptor_read(&rect, sizeof rect, desc, desc_size);
     return status == ACCEL_OK ? rect_copy(stream, &rect) : status;
@@ -158,6 +159,7 @@ accel_status accel_rect_copy_sized(accel_stream *stream, const accel_rect_desc *
 accel_status accel_rect_fill_sized(accel_stream *stream, const accel_rect_desc *desc,
                                    size_t desc_size)
 {
+    TRACE_CALL();
     accel_rect_desc rect;
     accel_status status = descriptor_read(&rect, sizeof rect, desc, desc_size);
     return status == ACCEL_OK ? rect_fill(stream, &rect) : status;
@@ -183,30 +185,35 @@ static accel_place in_host(const void *data)
 accel_status accel_buffer_write(accel_buffer *buffer, accel_stream *stream, size_t offset,
                                 size_t size, const void *data)
 {
+    TRACE_CALL();
     return row_copy(stream, in_buffer(buffer, offset), in_host(data), size, false);
 }
 
 accel_status accel_buffer_write_async(accel_buffer *buffer, accel_stream *stream, size_t offset,
                                       size_t size, const void *data)
 {
+    TRACE_CALL();
     return row_copy(stream, in_buffer(buffer, offset), in_host(data), size, true);
 }
 
 accel_status accel_buffer_read(accel_buffer *buffer, accel_stream *stream, size_t offset,
                                size_t size, void *data)
 {
+    TRACE_CALL();
     return row_copy(stream, in_host(data), in_buffer(buffer, offset), size, false);
 }
 
 accel_status accel_buffer_read_async(accel_buffer *buffer, accel_stream *stream, size_t offset,
                                      size_t size, void *data)
 {
+    TRACE_CALL();
     return row_copy(stream, in_host(data), in_buffer(buffer, offset), size, true);
 }
 
 accel_status accel_buffer_copy(accel_buffer *buffer, accel_stream *stream, size_t offset,
                                size_t size, accel_buffer *from, size_t from_offset)
 {
+    TRACE_CALL();
     if (!buffer || !from)
         return require(NULL, buffer ? "the source" : "the destination");
     return row_copy(stream, in_buffer(buffer, offset), in_buffer(from, from_offset), size, true);
@@ -215,6 +222,7 @@ accel_status accel_buffer_copy(accel_buffer *buffer, accel_stream *stream, size_
 accel_status accel_buffer_fill(accel_buffer *buffer, accel_stream *stream, size_t offset,
                                size_t size, const void *pattern, size_t pattern_size)
 {
+    TRACE_CALL();
     return rect_fill(stream, &(accel_rect_desc){.size = {size},
                                                 .to = in_buffer(buffer, offset),
                                                 .pattern = pattern,

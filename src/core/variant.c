@@ -2,6 +2,7 @@
 
 #include "common/util.h"
 #include "error.h"
+#include "trace.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -45,6 +46,7 @@ accel_status variant_build(const struct general_kernel *kernel, const struct com
 {
     const struct destination *destination = kernel->module->destination;
     const struct compile_request request = request_for(kernel, facts);
+    uint64_t start = clock_now();
     *out = (struct variant){0};
     accel_status status =
         compile(&request, destination->wanted.identity, cancel, &out->module.compilation);
@@ -54,6 +56,7 @@ accel_status variant_build(const struct general_kernel *kernel, const struct com
         status = find_kernel(kernel, out);
     if (status != ACCEL_OK)
         variant_destroy(out);
+    trace_build(destination->device->info, kernel->described.info.name, start);
     return status;
 }
 
