@@ -21,17 +21,20 @@ static cl_int enqueue_part(cl_command_queue queue, cl_kernel kernel,
                            const accel_backend_launch *launch, unsigned tails)
 {
     size_t offset[3], items[3], group[3];
+    bool has_offset = false;
     for (unsigned d = 0; d < launch->dims; d++) {
         size_t whole = launch->items[d] - launch->items[d] % launch->group[d];
         bool tail = tails >> d & 1;
         offset[d] = launch->offset[d] + (tail ? whole : 0);
+        has_offset |= offset[d] != 0;
         items[d] = tail ? launch->items[d] - whole : whole;
         /* One shape for tails of any length: a CPU driver compiles anew for each shape. */
         group[d] = tail ? 1 : launch->group[d];
         if (items[d] == 0)
             return CL_SUCCESS;
     }
-    return clEnqueueNDRangeKernel(queue, kernel, launch->dims, offset, items, group, 0, NULL, NULL);
+    return clEnqueueNDRangeKernel(queue, kernel, launch->dims, has_offset ? offset : NULL, items,
+                                  group, 0, NULL, NULL);
 }
 
 accel_status stream_launch(void *handle, const accel_backend_launch *launch)

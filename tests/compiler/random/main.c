@@ -22,6 +22,7 @@ static const char usage[] =
     "SIMD width that this CPU has, specialized and not.\n\n"
     "  --jobs N      processes to use (default: 1)\n"
     "  --sample      one width for each kernel, and variants for every fourth\n"
+    "  --variants N  after --sample: variants for every Nth kernel instead\n"
     "  --seconds N   begin no more kernels after this long\n"
     "  --reduce N    shrink the first N kernels that fail (default: 3)\n"
     "  --reasons     say why kernels left the vector path\n"
@@ -33,6 +34,7 @@ struct settings {
     uint64_t first, count;
     unsigned jobs, reduced;
     time_t deadline;
+    unsigned variant_period;
     bool sample, reasons, print;
     enum cpu_level levels[ARRAY_LEN(level_names)];
     unsigned level_count;
@@ -95,7 +97,7 @@ static void run_job(const struct settings *settings, struct totals *totals)
             kernels[i] = random_kernel_create(settings->first + start + i);
         for (unsigned i = 0; i < settings->level_count; i++) {
             struct trial trial = {settings->levels[i],
-                                  settings->sample ? SAMPLED_VARIANT_PERIOD : 1};
+                                  settings->variant_period ? settings->variant_period : 1};
             if ((!settings->sample || i == start / PROGRAM_KERNELS % settings->level_count) &&
                 !check_program(settings, totals, kernels, count, trial))
                 break;
@@ -110,18 +112,19 @@ static void run_job(const struct settings *settings, struct totals *totals)
 static bool parse(int count, char **arguments, struct settings *settings)
 {
     static const struct option options[] = {
-        {"jobs", required_argument, NULL, 'j'},
-        {"sample", no_argument, NULL, 's'},
-        {"seconds", required_argument, NULL, 't'},
-        {"reduce", required_argument, NULL, 'r'},
-        {"reasons", no_argument, NULL, 'w'},
-        {"print", no_argument, NULL, 'p'},
-        {0},
+        {"jobs", required_argument, NULL, 'j'},     {"sample", no_argument, NULL, 's'},
+        {"variants", required_argument, NULL, 'v'}, {"seconds", required_argument, NULL, 't'},
+        {"reduce", required_argument, NULL, 'r'},   {"reasons", no_argument, NULL, 'w'},
+        {"print", no_argument, NULL, 'p'},          {0},
     };
     for (int option; (option = getopt_long(count, arguments, "", options, NULL)) != -1;) {
         switch (option) {
         case 'j': settings->jobs = strtoul(optarg, NULL, 10); break;
-        case 's': settings->sample = true; break;
+        case 's':
+            settings->sample = true;
+            settings->variant_period = SAMPLED_VARIANT_PERIOD;
+            break;
+        case 'v': settings->variant_period = strtoul(optarg, NULL, 10); break;
         case 't': settings->deadline = time(NULL) + strtol(optarg, NULL, 10); break;
         case 'r': settings->reduced = strtoul(optarg, NULL, 10); break;
         case 'w': settings->reasons = true; break;
