@@ -232,3 +232,16 @@ KERNEL(waits_for_a_later_item)
         ;
     out[X] = flag;
 }
+
+// The index moves on only once the flag is there.
+KERNEL(looks_back)
+{
+    volatile local uint flags[128];
+    flags[LID] = 0;
+    SYNC;
+    int at = LID + 1, sum = 0;
+    for (uint flag; at < 128 && at < LID + 3; at += flag != 0)
+        sum += flag = flags[at];
+    flags[LID] = 1;
+    out[X] = sum;
+}

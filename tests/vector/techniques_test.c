@@ -41,6 +41,7 @@ static const struct technique_case {
     {"writes_only", LINE, "contiguous", NULL},
     {"writes_unaligned", LINE, "contiguous", NULL},
     {"strides_by_the_grid", LINE, "until its last lane leaves", "gather"},
+    {"looks_back", ONE_GROUP, NULL, "vectorized"},
     {"takes_a_lock", ONE_GROUP, "take a lock", "vectorized"},
     {"waits_for_a_later_item", GROUPS, NULL, "vectorized"},
 };

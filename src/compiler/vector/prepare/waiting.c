@@ -10,11 +10,28 @@ struct search {
     LLVMValueRef exchange, poll;
 };
 
-/* Whether `value` may be different in the next iteration. */
+/* Whether `next` is `phi` again when some condition says so, as in a look-back that must wait. */
+static bool may_stay(LLVMValueRef next, LLVMValueRef phi)
+{
+    bool is_choice = LLVMIsASelectInst(next) || LLVMIsAPHINode(next);
+    bool is_step = ir_opcode(next) == LLVMAdd || LLVMIsAGetElementPtrInst(next);
+    for (int i = 0; (is_choice || is_step) && i < LLVMGetNumOperands(next); i++) {
+        LLVMValueRef operand = LLVMGetOperand(next, i);
+        bool is_zero_or_one =
+            LLVMIsACastInst(operand) && LLVMIsACmpInst(LLVMGetOperand(operand, 0));
+        if (is_choice ? operand == phi : is_zero_or_one)
+            return true;
+    }
+    return false;
+}
+
+/* Whether `value` is likely to be different in the next iteration. */
 static bool moves_on(const struct search *search, LLVMValueRef value, int depth)
 {
     if (!loop_contains(search->loop, cfg_block_of(search->cfg, value)))
         return false;
+    if (LLVMIsAPHINode(value) && LLVMGetInstructionParent(value) == search->loop->header->ir)
+        return !may_stay(phi_value_from(value, search->loop->latch), value);
     if (LLVMIsAPHINode(value) || depth == 0)
         return true;
     for (int i = 0; i < LLVMGetNumOperands(value); i++)
