@@ -71,7 +71,8 @@ def test_packed_dgemm_is_right_with_narrower_vectors(level: str) -> None:
 def test_spmv_sums_a_file_with_empty_short_and_long_rows(tmp_path: Path) -> None:
     random = np.random.default_rng(1)
     dense = np.zeros((700, 3001))
-    for row, length in enumerate([3001, 0, 1537, 1536, 500, 400, 600, 900, *random.integers(0, 4, 400), 2500]):
+    lengths = [3001, 0, 1537, 1536, 500, 400, 600, 900, *random.integers(0, 4, 400), 2500]
+    for row, length in enumerate(lengths):
         dense[row, random.choice(3001, length, replace=False)] = random.normal(size=length)
     lines = [f"{i + 1} {j + 1} {float(dense[i, j])!r}" for j, i in np.argwhere(dense.T)]
     header = ["%%MatrixMarket matrix coordinate real general", f"700 3001 {len(lines)}"]
