@@ -142,9 +142,8 @@ static accel_status device_open(size_t index, void **out)
         return opencl_out_of_memory();
     device->id = listings[index].id;
     device->info = &listed[index].info;
-    device->id_bits = device_number(device->id, CL_DEVICE_VENDOR_ID) == NVIDIA_VENDOR_ID
-                          ? 31
-                          : device_number(device->id, CL_DEVICE_ADDRESS_BITS);
+    device->is_nvidia = device_number(device->id, CL_DEVICE_VENDOR_ID) == NVIDIA_VENDOR_ID;
+    device->id_bits = device->is_nvidia ? 31 : device_number(device->id, CL_DEVICE_ADDRESS_BITS);
 
     cl_context_properties properties[] = {
         CL_CONTEXT_PLATFORM, (cl_context_properties)device_number(device->id, CL_DEVICE_PLATFORM),

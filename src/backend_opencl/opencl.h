@@ -14,6 +14,7 @@ struct device {
     cl_device_id id;
     const accel_device_info *info;
     cl_context context;
+    bool is_nvidia;
     unsigned id_bits;       /* in which the driver counts global ids without wrapping */
     cl_command_queue queue; /* for the back end's own work, which never waits for a stream's */
 };

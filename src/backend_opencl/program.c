@@ -355,11 +355,10 @@ static accel_status kernel_open(const struct program *program, struct kernel *ke
     for (size_t i = 0; i < sizeof limits / sizeof *limits; i++)
         clGetKernelWorkGroupInfo(kernel->handle, program->device->id, limits[i].property,
                                  limits[i].count * sizeof(size_t), limits[i].value, NULL);
-    /* NVIDIA's driver gives a limit of 256 even for a kernel that it built for a larger group. */
-    size_t required = info->required_group[0] * info->required_group[1] * info->required_group[2];
-    if (required > info->max_group_items)
-        info->max_group_items = required;
-    info->observes_groups |= required != 0;
+    /* NVIDIA's driver says 256 of kernels that run in larger groups, so its launch must judge. */
+    if (program->device->is_nvidia)
+        info->max_group_items = program->device->info->max_group_items;
+    info->observes_groups |= info->required_group[0] != 0;
     return ACCEL_OK;
 }
 

@@ -142,12 +142,23 @@ static void a_malformed_range_is_refused(void **state)
     accel_kernel_release(kernel);
 }
 
+static void a_small_kernel_runs_in_the_largest_group(void **state)
+{
+    const struct fixture *f = *state;
+    const size_t size = f->info->max_group_items < f->info->max_group[0] ? f->info->max_group_items
+                                                                         : f->info->max_group[0];
+    accel_kernel *kernel = build_kernel(f, source, "mark");
+    assert_marks(f, kernel, &(accel_range){.items = {size}, .group = {size}});
+    accel_kernel_release(kernel);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(exactly_the_items_run),
         cmocka_unit_test(a_prime_count_runs_in_full_groups_where_the_kernel_cannot_tell),
         cmocka_unit_test(a_required_group_is_used_and_enforced),
+        cmocka_unit_test(a_small_kernel_runs_in_the_largest_group),
         cmocka_unit_test(an_empty_range_does_nothing),
         cmocka_unit_test(a_malformed_range_is_refused),
     };
