@@ -73,6 +73,7 @@ typedef struct accel_backend_source {
     const char *name;
     const char *options;              /**< Never NULL. */
     const char *const *include_paths; /**< Ends with NULL. A file's own folder is the first. */
+    bool driver_compiler; /**< Asked for. Only a builder that passes the source on needs this. */
 } accel_backend_source;
 
 typedef struct accel_backend_kernel {

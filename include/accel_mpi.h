@@ -25,6 +25,17 @@ extern "C" {
 ACCEL_API accel_status accel_mpi_open_local(MPI_Comm communicator, const char *name,
                                             accel_device **out);
 
+/**
+ * Makes the devices of the ranks that serve appear as "rankN/NAME", where N is a rank in
+ * `communicator`. Collective: each rank calls this or accel_mpi_serve(), or is `accel serve` in
+ * MPI_COMM_WORLD. Needs MPI_THREAD_MULTIPLE. Once in a process, before devices are first listed.
+ */
+ACCEL_API accel_status accel_mpi_connect(MPI_Comm communicator);
+/** Lends this rank's devices to the ranks that connect, until all of them have disconnected. */
+ACCEL_API accel_status accel_mpi_serve(MPI_Comm communicator);
+/** Dismisses the servers, as MPI_Finalize also does. Wait for remote work first. */
+ACCEL_API void accel_mpi_disconnect(void);
+
 #ifdef __cplusplus
 }
 #endif

@@ -3,11 +3,13 @@
 
 #include "backend_cpu/host.h"
 #include "common/arithmetic.h"
+#include "common/util.h"
 #include "library.h"
 
 #include <sched.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 unsigned cores_divide(MPI_Comm node)
 {
@@ -39,6 +41,21 @@ unsigned cores_divide(MPI_Comm node)
             CPU_SET(cpu, &share);
     sched_setaffinity(0, sizeof share, &share);
     return count;
+}
+
+void cores_undo_default_binding(void)
+{
+    static const char *const choices[] = {
+        "OMPI_MCA_hwloc_base_binding_policy", "OMPI_MCA_hwloc_base_cpu_list",
+        "OMPI_MCA_hwloc_base_cpu_set", "OMPI_MCA_rmaps_base_mapping_policy",
+        "OMPI_MCA_orte_rankfile"};
+    for (size_t i = 0; i < ARRAY_LEN(choices); i++)
+        if (getenv(choices[i]))
+            return;
+    cpu_set_t launcher;
+    if (getenv("OMPI_MCA_orte_bound_at_launch") &&
+        sched_getaffinity(getppid(), sizeof launcher, &launcher) == 0)
+        sched_setaffinity(0, sizeof launcher, &launcher);
 }
 
 /* The device of `first`'s back end and kind whose turn it is. */

@@ -7,4 +7,7 @@
  * over which this is collective. Returns how many it has, or 0 if memory ran out. */
 unsigned cores_divide(MPI_Comm node);
 
+/* Unasked, mpirun binds a rank to one core or socket. A server should have its node. */
+void cores_undo_default_binding(void);
+
 #endif

@@ -12,7 +12,7 @@ struct command {
     int (*run)(int argc, char **argv);
 };
 
-extern const struct command devices_command, build_command;
+extern const struct command devices_command, build_command, serve_command;
 
 /* Each prints and returns the status to exit with. */
 int cli_help(const struct command *command);

@@ -7,7 +7,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-static const struct command *const commands[] = {&devices_command, &build_command, NULL};
+static const struct command *const commands[] = {&devices_command, &build_command, &serve_command,
+                                                 NULL};
 
 int cli_help(const struct command *command)
 {

@@ -6,6 +6,7 @@ accel_command = executable(
   'devices.c',
   'explain.c',
   'main.c',
+  'serve.c',
   'source.c',
   dependencies: [accel_dep, json_dep],
   install: true,

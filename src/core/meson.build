@@ -63,6 +63,8 @@ foreach part : [
   'compiler/accel-compiler',
   'backend_cpu/backend_cpu.so',
   'backend_cuda/backend_cuda.so',
+  'backend_mpi/accel-serve',
+  'backend_mpi/backend_mpi.so',
   'backend_opencl/backend_opencl.so',
 ]
   run_command('ln', '-sf', '../..' / part, build_private_dir, check: true)

@@ -55,10 +55,14 @@ static accel_status build_binary(accel_program *program, accel_backend_source so
         header.checksum != binary_checksum(source.text, source.size))
         return error_set(ACCEL_ERROR_BUILD, "%s is damaged or cut short", source.name);
     const accel_device_info *info = program->device->info;
-    if (strncmp(header.backend, info->backend, sizeof header.backend - 1) != 0)
+    bool is_own = strncmp(header.backend, info->backend, sizeof header.backend - 1) == 0;
+    if (!is_own && !info->remote)
         return error_set(ACCEL_ERROR_UNSUPPORTED, "%s was built for the %.*s back end, not for %s",
                          source.name, (int)sizeof header.backend, header.backend, info->name);
     program->language = header.language;
+    /* It may be for the back end at the far end, whose core will check it in turn. */
+    if (!is_own)
+        return build_with(program, true, &source);
     source.text += sizeof header;
     source.size = header.size;
     return build_with(program, header.by_driver, &source);

@@ -193,7 +193,8 @@ accel_status source_load(const accel_program_desc *desc, struct source *source)
 {
     const char *name = desc->path ? desc->path : desc->binary ? "<binary>" : "<source>";
     *source = (struct source){.view.name = desc->name ? desc->name : name,
-                              .view.options = desc->options ? desc->options : ""};
+                              .view.options = desc->options ? desc->options : "",
+                              .view.driver_compiler = desc->driver_compiler};
     if (!!desc->source + !!desc->path + !!desc->binary != 1)
         return error_set(ACCEL_ERROR_INVALID_ARGUMENT,
                          "a program needs exactly one of source, path and binary");

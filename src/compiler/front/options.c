@@ -1,6 +1,8 @@
 /* The build options of OpenCL and of NVRTC. Only what this table names reaches Clang. */
 #include "compiler/front/front.h"
 
+#include "common/words.h"
+
 #include <ctype.h>
 #include <string.h>
 
@@ -87,8 +89,6 @@ static const char *const standards[][7] = {
     [LANGUAGE_CUDA] = {"c++11", "c++14", "c++17", "c++20"},
 };
 
-/* Splits at white space. Quotes keep it and are dropped, and a backslash keeps a quote, a space or
- * a backslash. */
 static bool split_words(struct unit *unit, const char *text, struct string_list *words)
 {
     char *out = arena_allocate(&unit->arena, strlen(text) + 1, 1);
@@ -98,19 +98,12 @@ static bool split_words(struct unit *unit, const char *text, struct string_list 
             continue;
         }
         unit_push_string(unit, words, out);
-        char quote = 0;
-        for (; *text && (quote || !isspace((unsigned char)*text)); text++) {
-            if (*text == '\\' && quote != '\'' && text[1] && strchr("\"'\\ ", text[1]))
-                *out++ = *++text;
-            else if (*text == quote || (!quote && (*text == '"' || *text == '\'')))
-                quote = quote ? 0 : *text;
-            else
-                *out++ = *text;
-        }
+        char quote;
+        text = word_read(text, out, &quote);
         if (quote)
             return unit_fail(unit, COMPILE_BAD_OPTIONS, NULL,
                              "the build options have a %c that is never closed", quote);
-        out++;
+        out += strlen(out) + 1;
     }
     return true;
 }
