@@ -41,5 +41,6 @@ if not get_option('cuda').disabled()
   )
 endif
 
+subdir('amg')
 subdir('libraries')
 subdir('twins')

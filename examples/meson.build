@@ -70,3 +70,5 @@ foreach name : ['atax', 'bicg', 'dgemm', 'histogram', 'reduce', 'scan', 'spmv', 
     dependencies: [accel_dep, math_dep, sparse_dep],
   )
 endforeach
+
+subdir('amg')
