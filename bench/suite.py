@@ -1,25 +1,49 @@
 #!/usr/bin/env python3
-"""Measures libaccel beside other runtimes, and writes a CSV file and a plot per experiment."""
+"""Measures libaccel beside other runtimes, and writes CSV files and an HTML report."""
 
 import argparse
-import csv
 import subprocess
 import sys
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
 
 import peers
+import regressions
+import report
+import tables
 from case import SETS, SIZES
-from experiment import Context, Experiment, Row
-from experiments import cores, cuda, growth, kernels, libraries, overhead
+from experiment import Context, Device, Experiment, Row
+from experiments import (
+    cores,
+    cuda,
+    growth,
+    kernels,
+    libraries,
+    nbody,
+    overhead,
+    roofline,
+    streams,
+    twins,
+)
 from runtime import Method, Setup
 from yardstick import add_method_options
 
 EXPERIMENTS = {
     module.EXPERIMENT.name: module.EXPERIMENT
-    for module in (kernels, cuda, overhead, cores, growth, libraries)
+    for module in (
+        twins,
+        streams,
+        nbody,
+        roofline,
+        kernels,
+        cuda,
+        overhead,
+        cores,
+        growth,
+        libraries,
+    )
 }
+DEVICE_COLUMNS = ("name", "model", "architecture", "compute_units", "driver_version")
 
 
 def parse_options() -> argparse.Namespace:
@@ -32,28 +56,35 @@ def parse_options() -> argparse.Namespace:
     )
     add = parser.add_argument
     add("experiments", nargs="*", metavar="EXPERIMENT", help="default: each of them")
-    add("--device", default="cpu", help="libaccel's device (default: cpu)")
+    add("--device", action="append", help="libaccel's device (default: cpu and each cuda device)")
     add("--peer", action="append", metavar="ICD", help="an OpenCL library or .icd file to measure"
         " against (default: each that is installed and has a device of the same kind)")  # fmt: skip
     add("--peers", type=Path, metavar="DIR", help="a folder of conda environments that hold more"
         " peers (default: BUILD/peers)")  # fmt: skip
     add("--size", choices=SIZES, action="append", help="default: small and large, or gpu on a GPU")
     add("--avx2", action="store_true", help="hold libaccel and the CPU peers to AVX2")
-    add("--out", type=Path, metavar="DIR", help="default: BUILD/results/DEVICE")
+    add("--out", type=Path, metavar="DIR", help="default: BUILD/results")
     add("--no-plots", action="store_true", help="only measure, which needs no matplotlib")
     add("--plots-only", action="store_true", help="only draw, from the CSV files in --out")
+    add("--example", action="append", choices=[twin.example for twin in twins.TWINS],
+        metavar="NAME", help="for twins: just this example")  # fmt: skip
+    add("--compare", type=Path, metavar="OLD.csv", help="fail if a figure is worse than in an"
+        " earlier run's results.csv")  # fmt: skip
+    add(
+        "--tolerance", type=float, default=10, metavar="PERCENT", help="for --compare (default: 10)"
+    )
     add_method_options(parser)
     options = parser.parse_args()
     if unknown := set(options.experiments) - set(EXPERIMENTS):
         parser.error(f"no such experiment: {', '.join(sorted(unknown))}")
-    folder = options.device.replace("/", "-") + ("-avx2" if options.avx2 else "")
-    options.out = options.out or options.build / "results" / folder
+    if not options.tolerance >= 0:
+        parser.error("--tolerance takes a percentage of 0 or more")
+    options.out = options.out or options.build / ("results-avx2" if options.avx2 else "results")
     options.peers = options.peers or options.build / "peers"
     return options
 
 
-def find_device(build: Path, name: str) -> Mapping[str, Any]:
-    devices = peers.list_devices(build, {})
+def find_device(devices: Sequence[Device], name: str) -> Device:
     for device in devices:
         if device["name"] in (name, f"{name}:0"):
             return device
@@ -62,8 +93,21 @@ def find_device(build: Path, name: str) -> Mapping[str, Any]:
     )
 
 
-def make_context(options: argparse.Namespace) -> Context:
-    device = find_device(options.build, options.device)
+def choose_devices(options: argparse.Namespace) -> tuple[list[Device], list[Device]]:
+    """Those to measure one by one, and those for the experiments on the whole machine."""
+    listed: Sequence[Device] = peers.list_devices(options.build, {})
+    real = [device for device in listed if device["kind"] != "simulated"]
+    if not real:
+        sys.exit("there is no device to measure; 'accel devices' says why")
+    if not options.device:
+        return [device for device in real if device["backend"] != "opencl"] or real, real
+    chosen = [find_device(listed, name) for name in options.device]
+    kinds = {device["kind"] for device in chosen}
+    alike = [d for d in real if d["backend"] == "opencl" and d["kind"] in kinds and d not in chosen]
+    return chosen, chosen + alike
+
+
+def make_context(options: argparse.Namespace, device: Device, devices: Sequence[Device]) -> Context:
     environment = peers.HOLD_TO_AVX2 if options.avx2 else {}
     if options.peer:
         found = peers.named_peers(options.build, options.peer, environment)
@@ -75,57 +119,65 @@ def make_context(options: argparse.Namespace) -> Context:
     return Context(
         ours=Setup(f"accel:{device['name']}", f"libaccel {device['name']}", environment),
         device=device,
+        devices=devices,
         peers=found,
         method=Method(options.build, options.seconds, options.timeout),
         sets=options.set or SETS,
         sizes=options.size or (["gpu"] if device["kind"] == "gpu" else ["small", "large"]),
+        sizes_given=bool(options.size),
         only=options.only,
+        examples=options.example,
     )
 
 
-def save(rows: Sequence[Row], path: Path) -> None:
-    path.parent.mkdir(parents=True, exist_ok=True)
-    with path.open("w", newline="") as file:
-        writer = csv.DictWriter(file, list(rows[0]), lineterminator="\n")
-        writer.writeheader()
-        writer.writerows(rows)
-    print(f"wrote {path}")
+def rows_of(experiment: Experiment, contexts: Sequence[Context]) -> list[Row]:
+    if experiment.whole_machine:
+        return list(experiment.measure(contexts[0]))
+    rows: list[Row] = []
+    for context in contexts:
+        name = context.device["name"]
+        if experiment.cpu_only and context.device["backend"] != "cpu":
+            print(f"\n{experiment.name}: skipped on {name}, as it measures the cpu device")
+        else:
+            rows += ({"device": name, **row} for row in experiment.measure(context))
+    return rows
 
 
-def draw(experiment: Experiment, table: Path) -> None:
-    from matplotlib.figure import Figure
-
-    with table.open(newline="", encoding="utf-8-sig") as file:
-        rows = list(csv.DictReader(file))
-    figure = Figure(figsize=(7, 4.5), layout="constrained")
-    experiment.plot(rows, figure)
-    if figure.axes:
-        figure.savefig(table.with_suffix(".png"), dpi=110)
-        print(f"wrote {table.with_suffix('.png')}")
+def measure(options: argparse.Namespace, chosen: Sequence[Experiment]) -> list[str]:
+    """Writes the CSV files, and returns what failed."""
+    each, devices = choose_devices(options)
+    contexts = [make_context(options, device, devices) for device in each]
+    described = [{column: device[column] for column in DEVICE_COLUMNS} for device in devices]
+    tables.save(described, options.out / "devices.csv")
+    for experiment in chosen:
+        path = options.out / f"{experiment.name}.csv"
+        if rows := rows_of(experiment, contexts):
+            tables.save(rows, path)
+        else:
+            print(f"{experiment.name}: nothing was measured")
+            path.unlink(missing_ok=True)
+    return sorted({failure for context in contexts for failure in context.failures})
 
 
 def run(options: argparse.Namespace) -> int:
     chosen = [EXPERIMENTS[name] for name in options.experiments or EXPERIMENTS]
-    tables = {experiment: options.out / f"{experiment.name}.csv" for experiment in chosen}
-    if options.plots_only:
-        present = [experiment for experiment in chosen if tables[experiment].exists()]
-        for experiment in present:
-            draw(experiment, tables[experiment])
-        return 0 if present else sys.exit(f"{options.out} holds no results to draw")
+    old = regressions.load(options.compare) if options.compare else None  # it may be overwritten
+    failures = [] if options.plots_only else measure(options, chosen)
 
-    context = make_context(options)
-    for experiment in chosen:
-        if experiment.cpu_only and context.device["backend"] != "cpu":
-            print(f"\n{experiment.name}: skipped, as it measures the cpu device")
-        elif rows := list(experiment.measure(context)):
-            save(rows, tables[experiment])
-            if not options.no_plots:
-                draw(experiment, tables[experiment])
-        else:
-            print(f"{experiment.name}: nothing was measured")
-    if context.failures:
-        print(f"failed: {', '.join(sorted(set(context.failures)))}", file=sys.stderr)
-    return 1 if context.failures else 0
+    paths = {experiment: options.out / f"{experiment.name}.csv" for experiment in chosen}
+    results = {experiment: tables.load(path) for experiment, path in paths.items() if path.exists()}
+    if options.plots_only and not results:
+        sys.exit(f"{options.out} holds no results to draw")
+    scores = regressions.scores_of(results)
+    if scores and not options.plots_only:
+        tables.save(regressions.rows_of(scores), options.out / "results.csv")
+    worse = regressions.find(old, scores, options.tolerance) if old else None
+    if not options.no_plots:
+        devices = options.out / "devices.csv"
+        report.write(options.out, tables.load(devices) if devices.exists() else [], results, worse)
+    if failures:
+        print(f"failed: {', '.join(failures)}", file=sys.stderr)
+    return 1 if failures or worse else 0
 
 
 if __name__ == "__main__":

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from experiment import Context, Experiment, Figure, Row, SavedRow, group_by
+from experiment import Context, Experiment, Figure, Row, SavedRow, Score, group_by
 from runtime import compare
 from yardstick import format_row, print_now
 
@@ -56,4 +56,10 @@ def plot(rows: Sequence[SavedRow], figure: Figure) -> None:
     axes.legend()
 
 
-EXPERIMENT = Experiment("cores", "from one core to all of them", measure, plot, cpu_only=True)
+def score(row: SavedRow) -> Score | None:
+    return Score(f"{row['kernel']} on {row['cores']}", float(row["best_ms"]), "ms")
+
+
+EXPERIMENT = Experiment(
+    "cores", "from one core to all of them", measure, plot, score=score, cpu_only=True
+)

@@ -22,5 +22,9 @@ def measure(context: Context) -> Iterator[Row]:
 
 
 EXPERIMENT = Experiment(
-    "cuda", "CUDA C++ beside OpenCL C, or on a GPU beside NVRTC", measure, kernels.plot
+    "cuda",
+    "CUDA C++ beside OpenCL C, or on a GPU beside NVRTC",
+    measure,
+    kernels.plot,
+    score=kernels.score,
 )

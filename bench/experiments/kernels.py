@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import asdict
 
 from case import jobs_of
-from experiment import LOSS, OURS, Axes, Context, Experiment, Figure, Row, SavedRow, group_by
+from experiment import LOSS, OURS, Axes, Context, Experiment, Figure, Row, SavedRow, Score, group_by
 from yardstick import failures, ratio, run_table
 
 
@@ -61,4 +61,12 @@ def plot(rows: Sequence[SavedRow], figure: Figure) -> None:
         plot_set(name, chosen, figure.add_subplot(1, len(by_set), index))
 
 
-EXPERIMENT = Experiment("kernels", "each kernel of each set, beside the peers", measure, plot)
+def score(row: SavedRow) -> Score | None:
+    case = f"{row['kernel']} {row['size']}"
+    is_ours = row["runtime"].startswith("libaccel") or row["runtime"] == "CUDA C++"
+    return Score(case, float(row["best_ms"]), "ms") if is_ours and row["best_ms"] else None
+
+
+EXPERIMENT = Experiment(
+    "kernels", "each kernel of each set, beside the peers", measure, plot, score=score
+)

@@ -1,14 +1,13 @@
 """The tuned examples beside the vendors' libraries, in one process and on the same buffers."""
 
-import json
 import os
 import subprocess
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
-from experiment import LOSS, OURS, Context, Experiment, Figure, Row, SavedRow
+from experiment import LOSS, OURS, Context, Experiment, Figure, Row, SavedRow, Score
+from programs import Timing, run_program
 from yardstick import format_row
 
 REPEATS = {"cuda": 50, "cpu": 20}
@@ -45,28 +44,17 @@ CONTESTS = {
 }
 
 
-def rate(result: Mapping[str, Any]) -> float:
-    return float(result["bytes"] or result["flops"]) / float(result["seconds"]) / 1e9
-
-
-def run_example(context: Context, contest: Contest, module: Path) -> list[Mapping[str, Any]]:
-    """The right results. A wrong one is a failure on record."""
-    environment = {**os.environ, **context.ours.environment}
-    level = environment.get("ACCEL_CPU_LEVEL", context.device["architecture"])
-    if level in OPENBLAS_CORES:
-        environment["OPENBLAS_CORETYPE"] = OPENBLAS_CORES[level]
+def run_contest(context: Context, contest: Contest, module: Path) -> dict[str, Timing]:
     # OpenBLAS's threads spin when idle, so it gets them only for its own contest.
-    threads = environment["OMP_NUM_THREADS"] = str(context.device["compute_units"])
-    environment["OPENBLAS_NUM_THREADS"] = threads if contest.rival == "OpenBLAS" else "1"
-    command = [str(context.method.build / "examples" / contest.example), *contest.options.split()]
-    command += ["--device", context.device["name"], "--variant", contest.variants, "--json"]
-    command += ["--library", str(module), "--repeat", str(REPEATS[context.device["backend"]])]
-    run = subprocess.run(command, env=environment, stdout=subprocess.PIPE, text=True, check=False)
-    if run.returncode:
-        context.failures.append(contest.example)
-    return [
-        result for result in json.loads(run.stdout or "{}").get("results", []) if result["correct"]
-    ]
+    threads = str(context.device["compute_units"])
+    variables = {"OMP_NUM_THREADS": threads}
+    variables["OPENBLAS_NUM_THREADS"] = threads if contest.rival == "OpenBLAS" else "1"
+    level = {**os.environ, **context.ours.environment}.get("ACCEL_CPU_LEVEL")
+    if core := OPENBLAS_CORES.get(level or context.device["architecture"]):
+        variables["OPENBLAS_CORETYPE"] = core
+    words = [*contest.options.split(), "--device", context.device["name"], "--library", module]
+    words += ["--variant", contest.variants, "--repeat", REPEATS[context.device["backend"]]]
+    return run_program(context, f"examples/{contest.example}", *words, variables=variables)
 
 
 def build_module(context: Context) -> Path | None:
@@ -86,9 +74,9 @@ def measure(context: Context) -> Iterator[Row]:
     print("\n" + format_row("", ["ours", "library", "ratio", "goal"], name_width=44))
     rates: dict[str, float] = {}  # transpose is held against the copy that stream measured
     for contest in CONTESTS[context.device["backend"]]:
-        results = run_example(context, contest, module)
+        results = run_contest(context, contest, module)
         rates = {name: value for name, value in rates.items() if name == "cudaMemcpy"}
-        rates |= {result["variant"]: rate(result) for result in results}
+        rates |= {name: timing.rate for name, timing in results.items()}
         for variant in contest.variants.split(","):
             rivals = [name for name in rates if name.startswith(contest.rival.format(variant))]
             if variant not in rates or not rivals:
@@ -96,7 +84,7 @@ def measure(context: Context) -> Iterator[Row]:
                 continue
             rival = max(rivals, key=rates.__getitem__)
             ours, theirs = rates[variant], rates[rival]
-            unit = "GB/s" if results[0]["bytes"] else "GFLOP/s"
+            unit = results[variant].unit
             cells = [f"{ours:.1f}", f"{theirs:.1f}", f"{ours / theirs:.2f}", f"{contest.goal:.2f}"]
             print(format_row(f"{contest.example} {variant}, {rival}, {unit}", cells, name_width=44))
             yield {
@@ -125,6 +113,10 @@ def plot(rows: Sequence[SavedRow], figure: Figure) -> None:
     axes.legend()
 
 
+def score(row: SavedRow) -> Score | None:
+    return Score(f"{row['example']} {row['variant']}", float(row["rate"]), row["unit"])
+
+
 EXPERIMENT = Experiment(
-    "libraries", "the tuned examples, beside the vendors' libraries", measure, plot
+    "libraries", "the tuned examples, beside the vendors' libraries", measure, plot, score=score
 )

@@ -9,7 +9,7 @@ import time
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
-from experiment import OURS, THEIRS, Context, Experiment, Figure, Row, SavedRow, group_by
+from experiment import OURS, THEIRS, Context, Experiment, Figure, Row, SavedRow, Score, group_by
 from runtime import Setup, vendors_folder
 from yardstick import format_row
 
@@ -82,6 +82,11 @@ def plot(rows: Sequence[SavedRow], figure: Figure) -> None:
         axes.margins(x=0.2)
 
 
+def score(row: SavedRow) -> Score | None:
+    is_ours = row["runtime"].startswith("libaccel")
+    return Score(row["figure"], float(row["value"]), row["unit"]) if is_ours else None
+
+
 EXPERIMENT = Experiment(
-    "overhead", "launches, buffers and start-up, beside the peers", measure, plot
+    "overhead", "launches, buffers and start-up, beside the peers", measure, plot, score=score
 )
