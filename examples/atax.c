@@ -52,6 +52,7 @@ int main(int argc, char **argv)
         .summary = "Compute y = transpose(A) (A x) for a matrix of doubles.",
         .options = options,
         .run = run,
+        .needs = ACCEL_FEATURE_DOUBLE,
     };
     return problem_main(&example, "plain,fused", argc, argv);
 }

@@ -64,6 +64,7 @@ int main(int argc, char **argv)
         .summary = "Compute q = A p and s = transpose(A) r for a matrix of doubles.",
         .options = options,
         .run = run,
+        .needs = ACCEL_FEATURE_DOUBLE,
     };
     return problem_main(&example, "plain,fused", argc, argv);
 }

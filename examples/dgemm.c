@@ -138,6 +138,7 @@ int main(int argc, char **argv)
         .summary = "Multiply two square matrices of doubles.",
         .options = options,
         .run = run,
+        .needs = ACCEL_FEATURE_DOUBLE,
     };
     return problem_main(&example, "naive,tiled,tensor,packed", argc, argv);
 }

@@ -56,7 +56,7 @@ kernel void energy(global float *energies, global const float4 *bodies,
     float potential = 0, lost = 0;
     for (uint j = 0; j < count; j++) {
         float3 d = bodies[j].xyz - self.xyz;
-        // Kahan's sum, or the light bodies would be rounded away beside the heavy ones.
+        // Kahan's sum, so that its own rounding does not pass for drift.
         float term = (j == i ? 0 : bodies[j].w * rsqrt(dot(d, d) + SOFTENING * SOFTENING)) - lost;
         float next = potential + term;
         lost = next - potential - term;

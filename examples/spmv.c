@@ -111,6 +111,7 @@ int main(int argc, char **argv)
         .summary = "Multiply a sparse matrix of doubles by a vector.",
         .options = options,
         .run = run,
+        .needs = ACCEL_FEATURE_DOUBLE,
     };
     return problem_main(&example, "rows,blocks", argc, argv);
 }

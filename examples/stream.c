@@ -61,6 +61,7 @@ int main(int argc, char **argv)
         .summary = "Measure memory bandwidth with copy, scale, add and triad.",
         .options = options,
         .run = run,
+        .needs = ACCEL_FEATURE_DOUBLE,
     };
     return problem_main(&example, "copy,scale,add,triad", argc, argv);
 }

@@ -58,6 +58,7 @@ int main(int argc, char **argv)
         .summary = "Add the transpose of one matrix of doubles to another.",
         .options = options,
         .run = run,
+        .needs = ACCEL_FEATURE_DOUBLE,
     };
     return problem_main(&example, "naive,tiled", argc, argv);
 }

@@ -26,15 +26,20 @@ static void place_star(const double *random, double tilt, double position[3], do
     velocity[2] = speed * cos(angle) * sin(tilt);
 }
 
+/* The two cores come last, or a sum of floats would round the stars away. */
+static bool is_core(size_t count, size_t i)
+{
+    return i + 2 >= count;
+}
+
 void galaxies_create(size_t count, struct float4 *bodies, struct float4 *velocities)
 {
     double *random = random_doubles(3 * count);
     for (size_t i = 0; i < count; i++) {
         double side = i % 2 ? -1 : 1, position[3] = {0}, velocity[3] = {0};
-        bool is_core = i < 2;
-        if (!is_core)
+        if (!is_core(count, i))
             place_star(random + 3 * i, i % 2 ? 0.7 : 0.2, position, velocity);
-        double mass = is_core ? core_mass : 2 * disc_mass / (double)(count - 2);
+        double mass = is_core(count, i) ? core_mass : 2 * disc_mass / (double)(count - 2);
         bodies[i] =
             (struct float4){position[0] + side * 1.2, position[1] - side * 0.9, position[2], mass};
         velocities[i] =
@@ -94,7 +99,7 @@ const uint8_t *galaxies_paint(size_t count, const struct float4 *bodies)
     static uint8_t pixels[PICTURE_HEIGHT][PICTURE_WIDTH][3];
     memset(light, 0, sizeof light);
     for (size_t i = 0; i < count; i++)
-        shine(light[i % 2], bodies[i], i < 2 ? 200 : 160 / sqrtf((float)count));
+        shine(light[i % 2], bodies[i], is_core(count, i) ? 200 : 160 / sqrtf((float)count));
     for (int y = 0; y < PICTURE_HEIGHT; y++) {
         for (int x = 0; x < PICTURE_WIDTH; x++) {
             for (int c = 0; c < 3; c++) {

@@ -10,6 +10,8 @@ project_tests = {
   'install': ['test_install.py'],
   'command': ['test_command.py'],
   'examples': ['test_examples.py'],
+  'twins': ['test_twins.py'],
+  'report': ['test_report.py'],
   'problems': ['test_problems.py'],
   'bench': ['test_bench.py'],
   'dev': ['test_dev.py'],

@@ -49,3 +49,14 @@ def need_built(path: str) -> Path:
     if not (BUILD / path).exists():
         pytest.skip(f"{path} is not part of this build")
     return BUILD / path
+
+
+def report_of(name: str, *words: object, device: str = "all", **variables: str) -> dict[str, Any]:
+    if not device_names():
+        pytest.skip("there is no device")
+    settings = [f"{name}={value}" for name, value in variables.items()]
+    command = [need_built(f"examples/{name}"), "--device", device, "--repeat", 1, "--json"]
+    report = dict(json.loads(run("env", *settings, *command, *words).stdout))
+    assert report["results"]
+    assert all(result["correct"] for result in report["results"])
+    return report

@@ -2,12 +2,11 @@
 
 import json
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import pytest
 
-from product import ROOT, device_names, listing, need_built, need_device, run
+from product import ROOT, device_names, listing, need_built, need_device, report_of, run
 
 # Sizes that fill whole tiles and leave part of one, and the least there is.
 CASES = [
@@ -19,19 +18,17 @@ CASES = [
     ("dgemm", ["--size 1", "--size 275"], "naive tiled"),
     ("atax", ["--rows 1 --columns 1", "--rows 301 --columns 127"], "plain fused"),
     ("bicg", ["--rows 1 --columns 1", "--rows 13 --columns 8201"], "plain fused"),
+    ("stencil", ["--size 1", "--size 5", "--size 77 --group 16x4"], "star three-point"),
+    ("matrix_math", ["--size 1", "--size 37 --group 8x8"], "add subtract multiply"),
+    ("peak", ["--size 33 --steps 100"], "float"),
+    (
+        "partition",
+        ["--size 1", "--size 10007 --slices 7 --streams 3"],
+        "pageable one-stream streams",
+    ),
+    ("nbody", ["--size 1 --no-window", "--size 131 --no-window"], "naive tiled leapfrog"),
     ("spmv", ["--level 1", "--level 5"], "rows blocks"),
 ]
-
-
-def report_of(name: str, *words: object, device: str = "all", **variables: str) -> dict[str, Any]:
-    if not device_names():
-        pytest.skip("there is no device")
-    settings = [f"{name}={value}" for name, value in variables.items()]
-    command = [need_built(f"examples/{name}"), "--device", device, "--repeat", 1, "--json"]
-    report = dict(json.loads(run("env", *settings, *command, *words).stdout))
-    assert report["results"]
-    assert all(result["correct"] for result in report["results"])
-    return report
 
 
 @pytest.mark.parametrize(("name", "sizes", "variants"), CASES, ids=[case[0] for case in CASES])
