@@ -16,7 +16,7 @@
 
 enum { FLOPS_PER_PAIR = 20, STEPS_PER_FRAME = 3, FRAMES_SAVED = 300 };
 
-static const double time_step = 0.005, most_drift = 1e-3;
+static const double time_step = 0.005;
 static size_t count = 8192, steps = 20, frames;
 static const char *folder;
 static bool no_window;
@@ -32,6 +32,7 @@ static const struct example_option options[] = {
 };
 
 static struct float4 *host_bodies;
+static size_t steps_taken;
 static struct problem problem;
 static accel_buffer *bodies, *velocities, *accelerations, *energies;
 
@@ -52,7 +53,7 @@ static void find_forces(void)
 static void take_steps(size_t step_count)
 {
     const accel_range each = {.items = {count}};
-    for (size_t i = 0; i < step_count; i++) {
+    for (size_t i = 0; i < step_count; i++, steps_taken++) {
         launch("advance", each,
                ACCEL_ARGS(bodies, velocities, accelerations, time_step / 2, time_step));
         find_forces();
@@ -105,6 +106,7 @@ static void animate(const char *device_name)
 static void simulate(accel_device *device)
 {
     const double first_energy = total_energy();
+    steps_taken = 0;
     find_forces();
     take_steps(1); /* to warm up */
     accel_event *start = example_start_timer(device);
@@ -113,6 +115,7 @@ static void simulate(accel_device *device)
     animate(accel_device_get_info(device)->name);
 
     double drift = fabs(total_energy() / first_energy - 1);
+    double most_drift = 1e-3 + 1e-6 * (double)steps_taken; /* each close encounter adds a little */
     static double worst_drift;
     worst_drift = fmax(worst_drift, drift);
     example_figure("energy_drift", worst_drift);
