@@ -116,6 +116,7 @@ void native_wait(int stream)
 void native_start_timer(void)
 {
     CHECK(clEnqueueMarkerWithWaitList(queues[0], 0, NULL, &start));
+    CHECK(clFlush(queues[0])); /* as libaccel does, so that both times include the launch's call */
 }
 
 static cl_ulong finish(cl_event event)
