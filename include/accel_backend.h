@@ -32,6 +32,10 @@ typedef struct accel_backend_host {
     /** The disk cache. `key` is any bytes; the caller frees `*data`. False on a miss. */
     bool (*cache_load)(const void *key, size_t key_size, void **data, size_t *size);
     void (*cache_store)(const void *key, size_t key_size, const void *data, size_t size);
+    /** Prints what a kernel gave to accel_services.print. `string_at` finds the text of a %s. */
+    int32_t (*print)(const char *format, const void *arguments, size_t size,
+                     const char *(*string_at)(const void *context, uint64_t address),
+                     const void *context);
 } accel_backend_host;
 
 /** The same table, for a library that extends libaccel and is linked rather than loaded. */
@@ -118,6 +122,11 @@ typedef struct accel_backend_target {
     /** If not zero, a launch whose work-items and buffer bytes add up to this many is specialized
      * at once: for a device that does not compete with the compiler for the host's cores. */
     size_t hot_launch_size;
+    /** With a triple: LLVM's features, such as "+m". See accel_firmware.h for the code. */
+    const char *features;
+    /** With a triple: a program's path, its arguments and NULL. It is run with `-o IMAGE OBJECT`
+     * before those arguments. If this is NULL, the image is the object file. */
+    const char *const *linker;
 } accel_backend_target;
 
 /** What libaccel's compiler made. It lives until the module is unloaded. */

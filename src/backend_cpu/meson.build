@@ -13,7 +13,6 @@ cpu_library = static_library(
   'memory.c',
   'module.c',
   'pool.c',
-  'print.c',
   'queue.c',
   'reduction.c',
   'services.c',

@@ -1,10 +1,16 @@
 #include "backend_cpu/services.h"
 
 #include "backend_cpu/fibers.h"
-#include "backend_cpu/print.h"
 #include "backend_cpu/warp.h"
+#include "common/print.h"
 
 #include <stdio.h>
+
+static int32_t print(struct cpu_worker *worker, const char *format, const void *arguments)
+{
+    (void)worker;
+    return print_packed(format, arguments, SIZE_MAX, NULL, NULL);
+}
 
 static void record_fault(struct cpu_worker *worker, const char *file, uint32_t line,
                          const char *what, const char *detail)
@@ -23,7 +29,7 @@ static void record_fault(struct cpu_worker *worker, const char *file, uint32_t l
 }
 
 static const struct cpu_services services = {
-    .print = print_packed,
+    .print = print,
     .fault = record_fault,
     .run_items = fibers_run_items,
     .barrier = fibers_barrier,

@@ -4,6 +4,7 @@ xxhash_dep = dependency('libxxhash').partial_dependency(compile_args: true, incl
 common_library = static_library(
   'accel-common',
   'json.c',
+  'print.c',
   'protocol.c',
   'race.c',
   'sections.c',

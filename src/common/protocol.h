@@ -18,6 +18,12 @@ struct compile_target {
     uint32_t ptx_version; /* ptx: the newest that the driver accepts; 80 for 8.0 */
     uint32_t cpu_level;   /* enum cpu_level */
     uint32_t reference;   /* cpu: do not try the vector path */
+    /* cpu, with `reference`: a plug-in's processor, as in accel_backend_target. */
+    const char *triple;
+    const char *processor;
+    const char *features;
+    const char **linker;
+    size_t linker_count;
 };
 
 struct known_argument {

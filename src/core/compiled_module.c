@@ -19,6 +19,17 @@ static bool translate_target(const accel_backend_target *wanted, struct compile_
                                        .ptx_version = wanted->ptx_version};
         return true;
     }
+    if (strchr(wanted->kind, '-')) {
+        *out = (struct compile_target){.kind = TARGET_CPU,
+                                       .reference = true,
+                                       .triple = wanted->kind,
+                                       .processor = wanted->processor,
+                                       .features = wanted->features,
+                                       .linker = (const char **)wanted->linker};
+        while (out->linker && out->linker[out->linker_count])
+            out->linker_count++;
+        return true;
+    }
     for (uint32_t level = 0; level < ARRAY_LEN(levels); level++) {
         if (strcmp(wanted->kind, "cpu") == 0 && strcmp(wanted->processor, levels[level]) == 0) {
             *out = (struct compile_target){

@@ -1,5 +1,6 @@
 #include "core/registry.h"
 
+#include "common/print.h"
 #include "core/compiled.h"
 #include "core/handle.h"
 #include "core/stream.h"
@@ -36,6 +37,7 @@ static const accel_backend_host host = {
     .in_callback = in_callback,
     .cache_load = cache_load,
     .cache_store = cache_store,
+    .print = print_packed,
 };
 
 const accel_backend_host *accel_backend_get_host(void)

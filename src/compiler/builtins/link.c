@@ -5,6 +5,7 @@
 #include "compiler/builtins/constant_string.h"
 #include "compiler/builtins/generate.h"
 #include "compiler/builtins/sleef.h"
+#include "compiler/foreign/foreign.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -109,15 +110,15 @@ static bool link_own_math(struct unit *unit)
 {
     if (!unit_link_bitcode(unit, unit_data_path(unit, "device/math.bc")))
         return false;
-    bool is_cpu = unit->target.kind == TARGET_CPU;
+    bool is_cpu = unit->target.kind == TARGET_CPU && !is_foreign(unit);
     answer(unit, "__accel_has_fma", !is_cpu || unit->cpu.has_fma);
     answer(unit, "__accel_has_sleef", is_cpu);
     answer(unit, "__accel_has_avx512", is_cpu && unit->cpu.is_x86 && unit->cpu.vector_bits == 512);
     return true;
 }
 
-/* A GPU without the toolkit runs the CPU's math, where __libclc_sin stands for libclc's own
- * sin(double). A function of ours that has that name makes way. */
+/* A plug-in, or a GPU without the toolkit, runs the CPU's math, where __libclc_sin stands for
+ * libclc's own sin(double). A function of ours that has that name makes way. */
 static bool link_math_without_libdevice(struct unit *unit)
 {
     if (!link_own_math(unit))
@@ -182,6 +183,8 @@ bool pass_link_builtins(struct unit *unit)
         return true;
     if (unit->target.kind == TARGET_PTX)
         return link_gpu_math(unit);
+    if (is_foreign(unit))
+        return link_math_without_libdevice(unit);
     if (!link_own_math(unit))
         return false;
     sleef_choose_family(unit);

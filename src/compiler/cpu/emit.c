@@ -1,6 +1,7 @@
 /* Exports a struct cpu_kernel for each kernel, and makes the shared object. */
 #include "compiler/cpu/cpu.h"
 
+#include "compiler/foreign/foreign.h"
 #include "compiler/ir/ir.h"
 #include "compiler/tool.h"
 
@@ -59,7 +60,7 @@ static void rename_if_merged(struct unit *unit, LLVMValueRef value)
 bool cpu_describe_kernels(struct unit *unit)
 {
     for (size_t i = 0; i < unit->kernel_count; i++)
-        if (unit->kernels[i].candidate_count)
+        if (unit->kernels[i].candidate_count && !is_foreign(unit))
             describe(unit, &unit->kernels[i]);
     FOR_EACH_GLOBAL (global, unit->module)
         rename_if_merged(unit, global);
@@ -152,7 +153,7 @@ static void spare_large_functions(struct unit *unit)
         cut_long_blocks(unit, function);
     if (size > HUGE_FUNCTION)
         unit->machine = LLVMCreateTargetMachine(
-            LLVMGetTargetMachineTarget(unit->machine), LLVM_HOST_TRIPLE, unit->cpu.name,
+            LLVMGetTargetMachineTarget(unit->machine), LLVMGetTarget(unit->module), unit->cpu.name,
             unit->cpu.features, LLVMCodeGenLevelNone, LLVMRelocPIC, LLVMCodeModelDefault);
     else
         LLVMParseCommandLineOptions(ARRAY_LEN(options) - !unit->cpu.is_x86, options, NULL);
@@ -169,5 +170,6 @@ bool cpu_emit(struct unit *unit)
         return unit_fail(unit, COMPILE_INTERNAL, NULL, "%s", error);
     unit->reply.code = (struct bytes){LLVMGetBufferStart(code), LLVMGetBufferSize(code)};
     return unit->emit_assembly ||
-           (unit_checkpoint(unit, "object", NULL) && link_shared_object(unit, code));
+           (unit_checkpoint(unit, "object", NULL) &&
+            (is_foreign(unit) ? foreign_link(unit) : link_shared_object(unit, code)));
 }

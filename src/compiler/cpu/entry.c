@@ -1,5 +1,6 @@
 #include "compiler/cpu/entry.h"
 
+#include "compiler/foreign/foreign.h"
 #include "compiler/ir/ir.h"
 
 #include <llvm-c/DebugInfo.h>
@@ -80,7 +81,8 @@ LLVMValueRef cpu_load_member(struct unit *unit, LLVMTypeRef type, LLVMValueRef r
         LLVMMetadataAsValue(unit->context, LLVMMDNodeInContext2(unit->context, NULL, 0));
     LLVMSetMetadata(load, ir_metadata_kind(unit, "invariant.load"), empty);
     LLVMSetMetadata(load, ir_metadata_kind(unit, "noundef"), empty);
-    LLVMSetAlignment(load, 1);
+    /* Firmware aligns its records, for its processor may have no unaligned loads. */
+    LLVMSetAlignment(load, is_foreign(unit) ? 1U << __builtin_ctzl(offset | 8) : 1);
     return load;
 }
 

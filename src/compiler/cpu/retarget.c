@@ -1,6 +1,7 @@
 #include "compiler/cpu/cpu.h"
 
 #include "compiler/cpu/entry.h"
+#include "compiler/foreign/foreign.h"
 #include "compiler/ir/ir.h"
 
 #include <inttypes.h>
@@ -21,6 +22,11 @@ static bool has_feature(struct unit *unit, const char *name)
 bool cpu_choose_traits(struct unit *unit)
 {
     struct cpu_traits *cpu = &unit->cpu;
+    if (is_foreign(unit)) {
+        *cpu =
+            (struct cpu_traits){unit->target.processor, unit->target.features, 128, false, false};
+        return true;
+    }
     bool is_x86 = strncmp(LLVM_HOST_TRIPLE, "x86_64", strlen("x86_64")) == 0;
     if (unit->target.cpu_level != CPU_LEVEL_HOST) {
         if (!is_x86 || unit->target.cpu_level >= ARRAY_LEN(levels))
@@ -118,7 +124,7 @@ static void retarget_function(struct unit *unit, LLVMValueRef function)
     }
 }
 
-bool cpu_retarget(struct unit *unit)
+static bool retarget_to_host(struct unit *unit)
 {
     LLVMInitializeNativeTarget();
     LLVMInitializeNativeAsmPrinter();
@@ -127,7 +133,13 @@ bool cpu_retarget(struct unit *unit)
         return false;
     LLVMSetTarget(unit->module, LLVM_HOST_TRIPLE);
     LLVMSetModuleDataLayout(unit->module, LLVMCreateTargetDataLayout(unit->machine));
+    return true;
+}
 
+bool cpu_retarget(struct unit *unit)
+{
+    if (!(is_foreign(unit) ? foreign_retarget(unit) : retarget_to_host(unit)))
+        return false;
     FOR_EACH_FUNCTION (function, unit->module) {
         if (LLVMIsDeclaration(function))
             continue;

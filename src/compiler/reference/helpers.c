@@ -2,6 +2,7 @@
 
 #include "compiler/cpu/cpu.h"
 #include "compiler/cpu/entry.h"
+#include "compiler/foreign/foreign.h"
 #include "compiler/ir/ir.h"
 
 #include <llvm-c/DebugInfo.h>
@@ -127,9 +128,9 @@ static void check_stack(struct unit *unit, LLVMValueRef helper)
     LLVMValueRef limit = cpu_load_member(unit, pointer, LLVMGetLastParam(helper),
                                          offsetof(struct cpu_item, stack_limit));
     LLVMValueRef top = ir_call_intrinsic(unit, "llvm.stacksave", &pointer, 1, NULL, 0);
-    ir_branch_before(
-        unit, first,
-        LLVMBuildICmp(builder, LLVMIntULT, top, ir_offset(unit, limit, CPU_MAX_PRIVATE_BYTES), ""));
+    if (!is_foreign(unit))
+        limit = ir_offset(unit, limit, CPU_MAX_PRIVATE_BYTES);
+    ir_branch_before(unit, first, LLVMBuildICmp(builder, LLVMIntULT, top, limit, ""));
     cpu_build_fault(unit, helper, "recursion is too deep for the work-item's stack", NULL);
 }
 

@@ -1,6 +1,7 @@
 #include "compiler/reference/reference.h"
 
 #include "compiler/cpu/entry.h"
+#include "compiler/foreign/foreign.h"
 #include "compiler/ir/ir.h"
 
 /* Enough to be usable as a fallback, and little enough to trust as an oracle. */
@@ -153,7 +154,12 @@ bool reference_build(struct unit *unit, struct kernel *kernel)
     reference_lower(unit, item_function);
     if (!unit->options.no_optimization && !unit_run_passes(unit, optimization))
         return false;
-    build_entry(unit, entry, item_function);
+    if (is_foreign(unit)) {
+        LLVMDeleteFunction(entry);
+        entry = item_function;
+    } else {
+        build_entry(unit, entry, item_function);
+    }
     cpu_add_candidate(unit, kernel, entry)->tile[0] = TILE_ITEMS;
     return unit_checkpoint(unit, "reference", NULL);
 }

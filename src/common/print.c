@@ -1,4 +1,4 @@
-#include "backend_cpu/print.h"
+#include "common/print.h"
 
 #include "common/util.h"
 
@@ -8,6 +8,9 @@
 
 struct arguments {
     const char *packed;
+    size_t size;
+    const char *(*string_at)(const void *context, uint64_t address);
+    const void *context;
     size_t offset;
     int32_t count;
 };
@@ -16,7 +19,7 @@ static void take(struct arguments *arguments, void *value, size_t size)
 {
     arguments->offset = round_up(arguments->offset, size);
     /* A call with nothing after its format has no arguments to read, whatever the format says. */
-    if (arguments->packed)
+    if (arguments->packed && arguments->offset + size <= arguments->size)
         memcpy(value, arguments->packed + arguments->offset, size);
     arguments->offset += size;
     arguments->count++;
@@ -69,6 +72,8 @@ static const char *print_conversion(const char *start, struct arguments *argumen
     } value = {.wide = 0};
     bool is_narrow = letter == 'c' || (is_integer && !is_long);
     take(arguments, &value, is_narrow ? sizeof value.narrow : sizeof value);
+    if (letter == 's' && arguments->string_at)
+        value.pointer = arguments->string_at(arguments->context, value.wide);
     if (is_narrow)
         printf(format, width, precision, value.narrow);
     else if (is_long)
@@ -80,12 +85,13 @@ static const char *print_conversion(const char *start, struct arguments *argumen
     return text + length + 1;
 }
 
-int32_t print_packed(struct cpu_worker *worker, const char *format, const void *arguments)
+int32_t print_packed(const char *format, const void *arguments, size_t size,
+                     const char *(*string_at)(const void *context, uint64_t address),
+                     const void *context)
 {
-    (void)worker;
     if (!format)
         return -1;
-    struct arguments packed = {.packed = arguments};
+    struct arguments packed = {arguments, size, string_at, .context = context};
     flockfile(stdout);
     while (*format) {
         size_t plain = strcspn(format, "%");
