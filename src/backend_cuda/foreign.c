@@ -60,8 +60,9 @@ static bool source_copy(accel_backend_source *copy, const accel_backend_source *
     while (source->include_paths[count])
         count++;
     const char **paths = calloc(count + 1, sizeof *paths);
-    *copy = (accel_backend_source){source->language,     strdup(source->text),    source->size,
-                                   strdup(source->name), strdup(source->options), paths};
+    *copy = (accel_backend_source){source->language,       strdup(source->text),    source->size,
+                                   strdup(source->name),   strdup(source->options), paths,
+                                   source->driver_compiler};
     bool whole = paths && copy->text && copy->name && copy->options;
     for (size_t i = 0; i < count && whole; i++)
         whole = (paths[i] = strdup(source->include_paths[i]));
