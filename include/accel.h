@@ -41,6 +41,7 @@ enum {
     ACCEL_MAX_ARGUMENT_BYTES = 4000,
     ACCEL_MAX_PATTERN_BYTES = 128,
     ACCEL_MAX_SOURCE_BYTES = 64 << 20,
+    ACCEL_MAX_TRIALS = 4096,
 };
 
 /* ---- Errors ---- */
@@ -326,7 +327,7 @@ typedef enum accel_language {
     ACCEL_LANGUAGE_CUDA,
     ACCEL_LANGUAGE_PTX,
     ACCEL_LANGUAGE_CUBIN,
-    ACCEL_LANGUAGE_BINARY, /**< From accel_program_binary(). */
+    ACCEL_LANGUAGE_BINARY, /**< From accel_program_binary(), or a bundle. */
 } accel_language;
 
 /** Set exactly one of `source`, `path` and `binary`. */
@@ -364,6 +365,37 @@ ACCEL_API accel_status accel_program_binary(accel_program *program, const void *
 /** Makes a buffer over a `__device__` or `__constant__` variable. */
 ACCEL_API accel_status accel_program_variable(accel_program *program, const char *name,
                                               accel_buffer **out);
+
+ACCEL_API accel_status accel_bundle_create_sized(const accel_program_desc *desc, size_t desc_size,
+                                                 const char *const *targets,
+                                                 const char *const *kernels, void **data,
+                                                 size_t *size);
+/**
+ * Compiles ahead of time, with no device, into bytes that accel_program_build() loads with no
+ * compiler. The caller gives `*data` to free(). Both lists end with NULL, and may be NULL.
+ * `targets`: "sse2", "avx2", "avx512", "sm_NN", "opencl". Default: the first three and three GPUs.
+ * `kernels`: those that must run on every target, and templates' instances. Default: all.
+ */
+static inline accel_status accel_bundle_create(const accel_program_desc *desc,
+                                               const char *const *targets,
+                                               const char *const *kernels, void **data,
+                                               size_t *size)
+{
+    return accel_bundle_create_sized(desc, sizeof *desc, targets, kernels, data, size);
+}
+
+/** The disk cache of compiled programs. */
+typedef struct accel_cache_info {
+    char path[4096]; /**< "" if the environment names no home. */
+    bool in_use;     /**< False if it is turned off, or if others can write to its folder. */
+    uint64_t files;
+    uint64_t bytes;
+    uint64_t limit;
+} accel_cache_info;
+
+ACCEL_API accel_status accel_cache_inspect(accel_cache_info *out);
+/** Safe while programs run. Files that the cache did not make stay. */
+ACCEL_API accel_status accel_cache_clear(void);
 
 /* ---- Kernels ---- */
 
@@ -417,7 +449,10 @@ typedef struct accel_kernel_info {
     const char *path_reason; /**< Why not the faster path; otherwise "". */
 } accel_kernel_info;
 
-/** Finds a kernel by its name in the source: "saxpy", "ns::scan", "reduce<float, 256>". */
+/**
+ * Finds a kernel by its name in the source: "saxpy", "ns::scan", "reduce<float, 256>". NULL means
+ * the program's only kernel.
+ */
 ACCEL_API accel_status accel_kernel_create(accel_program *program, const char *name,
                                            accel_kernel **out);
 ACCEL_API accel_kernel *accel_kernel_retain(accel_kernel *kernel);
@@ -478,6 +513,88 @@ static inline accel_status accel_kernel_launch(accel_kernel *kernel, accel_strea
 {
     return accel_kernel_launch_sized(kernel, stream, range, sizeof *range, count, args);
 }
+
+ACCEL_API accel_status accel_kernel_time_sized(accel_kernel *kernel, accel_stream *stream,
+                                               const accel_range *range, size_t range_size,
+                                               size_t count, const accel_arg *args,
+                                               double *seconds);
+/** Launches, waits for the stream, and gives the device's time for the launch. */
+static inline accel_status accel_kernel_time(accel_kernel *kernel, accel_stream *stream,
+                                             const accel_range *range, size_t count,
+                                             const accel_arg *args, double *seconds)
+{
+    return accel_kernel_time_sized(kernel, stream, range, sizeof *range, count, args, seconds);
+}
+
+/* ---- Tuning ---- */
+
+typedef struct accel_tuning accel_tuning;
+
+typedef enum accel_tune_outcome {
+    ACCEL_TUNE_PASSED,
+    ACCEL_TUNE_DIFFERS, /**< Its output is not the reference's. */
+    ACCEL_TUNE_FAILED,  /**< To build, to launch or to run. */
+} accel_tune_outcome;
+
+/** One combination of macros and group shape. */
+typedef struct accel_tune_trial {
+    size_t index; /**< In the order of trying. */
+    size_t total;
+    const char *const *definitions; /**< Such as "TILE=16", one for each macro. Ends with NULL. */
+    size_t definition_count;
+    size_t group_index;
+    size_t group[3]; /**< Zeros if libaccel chose. */
+    accel_tune_outcome outcome;
+    bool is_reference;  /**< The first that ran. The others must give its output. */
+    double seconds;     /**< Its best launch, if it passed. */
+    const char *reason; /**< Why it did not pass; otherwise "". */
+} accel_tune_trial;
+
+/** What a trial is about to launch. */
+typedef struct accel_tune_launch {
+    accel_kernel *kernel;
+    accel_range *range;
+    size_t arg_count;
+    accel_arg *args; /**< Has room for ACCEL_MAX_PARAMETERS. */
+} accel_tune_launch;
+
+typedef struct accel_tune_desc {
+    const char *kernel; /**< Default: the program's only kernel. */
+    size_t arg_count;
+    const accel_arg *args;
+    size_t group_count;
+    const size_t (*groups)[3];  /**< Zeros let libaccel choose. Default: the range's group. */
+    const char *const *defines; /**< Such as "TILE=8,16,32". Ends with NULL. */
+    double tolerance;           /**< For reals, relative. Default: they must be equal. */
+    unsigned repeat;            /**< Timed launches. Default: 3 to 40, for about 0.25 s. */
+    /** Optional. May change the range and the arguments, but must give every trial the same
+     * buffers. If it returns false the trial is not run, and keeps the outcome, seconds and reason
+     * that this call set; by default, it failed. */
+    bool (*before)(accel_tune_trial *trial, accel_tune_launch *launch, void *data);
+    /** Optional: for showing progress. */
+    void (*after)(const accel_tune_trial *trial, void *data);
+    void *data;
+} accel_tune_desc;
+
+ACCEL_API accel_status accel_tune_sized(accel_device *device, const accel_program_desc *program,
+                                        size_t program_size, const accel_range *range,
+                                        size_t range_size, const accel_tune_desc *desc,
+                                        size_t desc_size, accel_tuning **out);
+/**
+ * Tries every combination on the device's default stream. Each launch starts from what the buffers
+ * held at the call, and they hold that again afterwards. It succeeds even if no trial passes.
+ */
+static inline accel_status accel_tune(accel_device *device, const accel_program_desc *program,
+                                      const accel_range *range, const accel_tune_desc *desc,
+                                      accel_tuning **out)
+{
+    return accel_tune_sized(device, program, sizeof *program, range, sizeof *range, desc,
+                            sizeof *desc, out);
+}
+
+/** Those that passed come first, from the fastest. NULL past the last. */
+ACCEL_API const accel_tune_trial *accel_tuning_trial(const accel_tuning *tuning, size_t rank);
+ACCEL_API void accel_tuning_release(accel_tuning *tuning);
 
 /* ---- Graphs ---- */
 

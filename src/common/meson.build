@@ -3,13 +3,16 @@ xxhash_dep = dependency('libxxhash').partial_dependency(compile_args: true, incl
 
 common_library = static_library(
   'accel-common',
+  'compare.c',
   'json.c',
+  'number.c',
+  'options.c',
   'print.c',
   'protocol.c',
   'race.c',
   'sections.c',
   'suspects.c',
-  include_directories: source_include,
+  include_directories: [source_include, public_include],
   dependencies: xxhash_dep,
   gnu_symbol_visibility: 'hidden',
   pic: true,

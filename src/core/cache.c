@@ -57,7 +57,7 @@ static struct header header_for(struct cache_key key, struct bytes contents)
     return (struct header){MAGIC, key};
 }
 
-static uint64_t size_limit(void)
+uint64_t cache_limit(void)
 {
     return (uint64_t)environment_number("ACCEL_CACHE_MB", DEFAULT_MEGABYTES) << 20;
 }
@@ -73,25 +73,33 @@ static void make_directories(char *path)
 }
 
 /* Entries are code that we run, so nobody else may be able to write them. */
-static bool is_ours(const struct stat *status)
+bool cache_trusts(const struct stat *status)
 {
     return status->st_uid == geteuid() && !(status->st_mode & (S_IWGRP | S_IWOTH));
 }
 
-static bool find_path(struct cache_key key, const char *suffix, bool create, char path[PATH_MAX])
+bool cache_directory(char path[PATH_MAX])
 {
     const char *base = secure_getenv("XDG_CACHE_HOME"), *below = "accel";
     if (!base || base[0] != '/') {
         base = secure_getenv("HOME");
         below = ".cache/accel";
     }
-    if (!base || base[0] != '/' || strlen(base) > PATH_MAX - NAME_MAX || size_limit() == 0)
+    if (!base || base[0] != '/' || strlen(base) > PATH_MAX - NAME_MAX)
         return false;
-    int length = snprintf(path, PATH_MAX, "%s/%s", base, below);
+    snprintf(path, PATH_MAX, "%s/%s", base, below);
+    return true;
+}
+
+static bool find_path(struct cache_key key, const char *suffix, bool create, char path[PATH_MAX])
+{
+    if (cache_limit() == 0 || !cache_directory(path))
+        return false;
+    size_t length = strlen(path);
     struct stat status;
     if (create && access(path, F_OK) != 0)
         make_directories(path);
-    if (stat(path, &status) != 0 || !is_ours(&status))
+    if (stat(path, &status) != 0 || !cache_trusts(&status))
         return false;
     snprintf(path + length, NAME_MAX / 2, "/%016" PRIx64 "%016" PRIx64 "%s", key.high, key.low,
              suffix);
@@ -106,8 +114,8 @@ static void *read_file(const char *path, void *header, size_t header_size, size_
         return NULL;
     struct stat status;
     void *contents = NULL;
-    if (fstat(fileno(file), &status) == 0 && is_ours(&status) &&
-        (size_t)status.st_size >= header_size && (uint64_t)status.st_size <= size_limit()) {
+    if (fstat(fileno(file), &status) == 0 && cache_trusts(&status) &&
+        (size_t)status.st_size >= header_size && (uint64_t)status.st_size <= cache_limit()) {
         *size = (size_t)status.st_size - header_size;
         contents = malloc(*size + 1);
         if (time(NULL) - status.st_mtime > RENEW_SECONDS)
@@ -138,7 +146,7 @@ static int oldest_first(const void *left, const void *right)
 }
 
 /* This also matches what a process that died while writing left behind. */
-static int has_our_name(const struct dirent *entry)
+int cache_owns_file(const struct dirent *entry)
 {
     return strspn(entry->d_name, "0123456789abcdef") == KEY_DIGITS &&
            entry->d_name[KEY_DIGITS] == '.';
@@ -177,9 +185,9 @@ static void trim(const char *path)
     if (directory < 0)
         return;
     struct dirent **names = NULL;
-    int count = scandirat(directory, ".", &names, has_our_name, NULL);
+    int count = scandirat(directory, ".", &names, cache_owns_file, NULL);
     if (count > 0)
-        evict(directory, names, (size_t)count, size_limit());
+        evict(directory, names, (size_t)count, cache_limit());
     for (int i = 0; i < count; i++)
         free(names[i]);
     free(names);
@@ -190,7 +198,7 @@ static void trim(const char *path)
 static bool may_write(size_t size)
 {
     struct rlimit limit;
-    return size <= size_limit() && getrlimit(RLIMIT_FSIZE, &limit) == 0 && size <= limit.rlim_cur;
+    return size <= cache_limit() && getrlimit(RLIMIT_FSIZE, &limit) == 0 && size <= limit.rlim_cur;
 }
 
 /* A reader sees the whole file or none: it gets its name only once it is complete. */

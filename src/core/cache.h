@@ -5,7 +5,9 @@
 
 #include "common/sections.h"
 
+#include <dirent.h>
 #include <limits.h>
+#include <sys/stat.h>
 
 struct cache_key {
     uint64_t low, high;
@@ -23,5 +25,14 @@ void cache_put(struct cache_key key, struct bytes contents);
 
 /* Finds or makes a file in the cache that holds exactly `contents`, for dlopen(). */
 bool cache_file(struct bytes contents, char path[PATH_MAX]);
+
+/* Where the cache is or would be. False if the environment names no place. */
+bool cache_directory(char path[PATH_MAX]);
+/* In bytes. */
+uint64_t cache_limit(void);
+/* Whether the cache would use this file or folder. */
+bool cache_trusts(const struct stat *status);
+/* A filter for scandir(). */
+int cache_owns_file(const struct dirent *entry);
 
 #endif

@@ -65,6 +65,33 @@ static accel_status order_prepare(struct order *order, const struct compile_requ
     return ACCEL_OK;
 }
 
+struct compile_request compile_request_of(const accel_backend_source *source,
+                                          struct compile_target target)
+{
+    struct compile_request request = {
+        .source = {source->text, source->size},
+        .name = source->name,
+        .language = source->language == ACCEL_LANGUAGE_CUDA ? LANGUAGE_CUDA : LANGUAGE_OPENCL,
+        .options = source->options,
+        .include_paths = (const char **)source->include_paths,
+        .target = target,
+    };
+    while (source->include_paths[request.include_path_count])
+        request.include_path_count++;
+    return request;
+}
+
+accel_status compilation_copy(struct bytes encoded, struct compilation *out)
+{
+    void *copy = malloc(encoded.size + 1);
+    if (!copy)
+        return error_no_memory();
+    if (compilation_decode(memcpy(copy, encoded.data, encoded.size), encoded.size, out))
+        return ACCEL_OK;
+    return error_set(ACCEL_ERROR_BUILD,
+                     "the compiled code is damaged, or comes from another version of libaccel");
+}
+
 bool compilation_decode(void *encoded, size_t size, struct compilation *out)
 {
     *out = (struct compilation){.encoded = encoded, .size = size};

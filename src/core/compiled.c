@@ -25,6 +25,8 @@ struct program {
     struct destination destination;
     struct compiled_module module;
     struct section_writer request; /* kept for CUDA source, to make instances from */
+    char *bundle;                  /* that the program came from, or NULL */
+    size_t bundle_size;
 
     pthread_mutex_t lock; /* guards the rest */
     struct kernel *kernels;
@@ -34,20 +36,23 @@ struct program {
 
 static accel_status compile_source(struct program *program, const accel_backend_source *source)
 {
-    struct compile_request request = {
-        .source = {source->text, source->size},
-        .name = source->name,
-        .language = source->language == ACCEL_LANGUAGE_CUDA ? LANGUAGE_CUDA : LANGUAGE_OPENCL,
-        .options = source->options,
-        .include_paths = (const char **)source->include_paths,
-        .target = program->destination.target,
-    };
-    while (source->include_paths[request.include_path_count])
-        request.include_path_count++;
+    struct compile_request request = compile_request_of(source, program->destination.target);
     if (request.language == LANGUAGE_CUDA && !compile_request_encode(&request, &program->request))
         return error_no_memory();
     return compile(&request, program->destination.wanted.identity, NO_CANCEL,
                    &program->module.compilation);
+}
+
+static accel_status read_binary(struct program *program, const accel_backend_source *source)
+{
+    struct bytes bytes = {source->text, source->size};
+    if (!bundle_has_magic(bytes))
+        return binary_read(bytes, &program->destination, &program->module.compilation);
+    if (!(program->bundle = malloc(bytes.size)))
+        return error_no_memory();
+    program->bundle_size = bytes.size;
+    bytes.data = memcpy(program->bundle, bytes.data, bytes.size);
+    return binary_read_bundle(bytes, source->name, &program->destination, &program->module);
 }
 
 static accel_status obtain_code(struct program *program, const accel_backend_source *source)
@@ -55,9 +60,7 @@ static accel_status obtain_code(struct program *program, const accel_backend_sou
     switch (source->language) {
     case ACCEL_LANGUAGE_OPENCL_C:
     case ACCEL_LANGUAGE_CUDA: return compile_source(program, source);
-    case ACCEL_LANGUAGE_BINARY:
-        return binary_read((struct bytes){source->text, source->size}, &program->destination,
-                           &program->module.compilation);
+    case ACCEL_LANGUAGE_BINARY: return read_binary(program, source);
     default:
         return error_set(ACCEL_ERROR_UNSUPPORTED, "%s is PTX or a cubin, which %s cannot run",
                          source->name, program->destination.device->info->name);
@@ -79,6 +82,7 @@ static void destroy(void *handle)
     }
     compiled_module_unload(&program->module);
     free(program->request.data);
+    free(program->bundle);
     free(program->binary.data);
     free(program);
 }
@@ -152,11 +156,15 @@ static size_t find_name(const char *asked, const void *names, size_t stride, siz
 _Static_assert(offsetof(struct kernel_info, name) == 0 && offsetof(struct variable_info, name) == 0,
                "find_name() is given whole arrays");
 
-static const struct kernel_info *find_kernel(const struct compiled_module *module, const char *name)
+const struct kernel_info *reply_find_kernel(const struct compile_reply *reply, const char *name)
 {
-    const struct compile_reply *reply = &module->compilation.reply;
     size_t i = find_name(name, reply->kernels, sizeof *reply->kernels, reply->kernel_count);
     return i < reply->kernel_count ? &reply->kernels[i] : NULL;
+}
+
+static const struct kernel_info *find_kernel(const struct compiled_module *module, const char *name)
+{
+    return reply_find_kernel(&module->compilation.reply, name);
 }
 
 /* Where variables share one block, as on the cpu, an instance must lay it out as the program did.
@@ -233,7 +241,7 @@ static accel_status open_kernel(struct program *program, const struct compiled_m
             free(kernel);
             return status;
         }
-        kernel->specializer = specializer_create(&kernel->general);
+        kernel->specializer = program->bundle ? NULL : specializer_create(&kernel->general);
         program->kernels = kernel;
     }
     *out = &kernel->general.described;
@@ -265,6 +273,11 @@ static accel_status get_kernel(void *handle, const char *name, const accel_backe
 static accel_status get_binary(void *handle, const void **data, size_t *size)
 {
     struct program *program = handle;
+    if (program->bundle) {
+        *data = program->bundle;
+        *size = program->bundle_size;
+        return ACCEL_OK;
+    }
     pthread_mutex_lock(&program->lock);
     accel_status status =
         program->binary.size ? ACCEL_OK : binary_write(&program->module, &program->binary);
@@ -295,6 +308,13 @@ static accel_status choose(void *program, accel_backend_launch *launch)
     if (status != ACCEL_OK || !kernel->specializer)
         return status;
     return specializer_choose(kernel->specializer, launch);
+}
+
+void compiled_specialize_at_once(const accel_backend_kernel *described)
+{
+    const struct kernel *kernel = (const struct kernel *)described;
+    if (kernel->specializer)
+        specializer_hurry(kernel->specializer);
 }
 
 const accel_backend_builder compiled_builder = {

@@ -18,6 +18,9 @@ struct compiled_device {
  * work uses the program. */
 extern const accel_backend_builder compiled_builder;
 
+/* Makes launches wait for specialized code. Only for a kernel that has yet to be launched. */
+void compiled_specialize_at_once(const accel_backend_kernel *described);
+
 /* The caller frees `*data`. */
 bool cache_load(const void *key, size_t key_size, void **data, size_t *size);
 void cache_store(const void *key, size_t key_size, const void *data, size_t size);

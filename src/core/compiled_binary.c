@@ -50,10 +50,35 @@ accel_status binary_read(struct bytes binary, const struct destination *destinat
         !holds(sections[SECTION_IDENTITY], required_identity(destination)))
         return error_set(ACCEL_ERROR_BUILD, "the binary is for another kind of processor than %s's",
                          destination->device->info->name);
-    const struct bytes reply = sections[SECTION_REPLY];
-    void *encoded = malloc(reply.size + 1);
-    if (!encoded)
-        return error_no_memory();
-    memcpy(encoded, reply.data, reply.size);
-    return compilation_decode(encoded, reply.size, out) ? ACCEL_OK : refuse_damaged();
+    return compilation_copy(sections[SECTION_REPLY], out);
+}
+
+static struct bundle_target bundle_target_of(const struct destination *destination)
+{
+    const accel_backend_target *wanted = &destination->wanted;
+    if (strcmp(wanted->kind, "cpu") == 0)
+        return bundle_target_named(destination->device->info->architecture);
+    if (strcmp(wanted->kind, "ptx") == 0)
+        return (struct bundle_target){BUNDLE_GPU, destination->target.sm};
+    return (struct bundle_target){BUNDLE_UNKNOWN, 0};
+}
+
+accel_status binary_read_bundle(struct bytes bytes, const char *name,
+                                const struct destination *destination, struct compiled_module *out)
+{
+    const accel_device_info *device = destination->device->info;
+    struct bundle bundle;
+    const struct bundle_entry *entry;
+    struct bundle_target target = bundle_target_of(destination);
+    accel_status status = bundle_read(bytes, name, &bundle);
+    if (status == ACCEL_OK)
+        status = bundle_choose(&bundle, target, name, device, &entry);
+    if (status != ACCEL_OK)
+        return status;
+    if (target.family == BUNDLE_GPU && destination->target.ptx_version < BUNDLE_PTX_VERSION)
+        return error_set(ACCEL_ERROR_UNSUPPORTED,
+                         "%s needs a driver for CUDA 12.0 or later, but %s has %s", name,
+                         device->name, device->driver_version);
+    memcpy(out->bundled, entry->parts, sizeof out->bundled);
+    return compilation_copy(entry->parts[0], &out->compilation);
 }

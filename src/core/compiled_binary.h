@@ -9,4 +9,8 @@ accel_status binary_write(const struct compiled_module *module, struct section_w
 accel_status binary_read(struct bytes binary, const struct destination *destination,
                          struct compilation *out);
 
+/* Sets the module's compilation, and its bundled variants, which point into `bytes`. */
+accel_status binary_read_bundle(struct bytes bytes, const char *name,
+                                const struct destination *destination, struct compiled_module *out);
+
 #endif

@@ -2,6 +2,7 @@
 #ifndef ACCEL_CORE_COMPILED_MODULE_H
 #define ACCEL_CORE_COMPILED_MODULE_H
 
+#include "bundle_format.h"
 #include "compile.h"
 #include "compiled.h"
 
@@ -15,6 +16,7 @@ struct destination {
 struct compiled_module {
     const struct destination *destination;
     struct compilation compilation;
+    struct bytes bundled[BUNDLE_VARIANTS]; /* replies that stand in for the compiler, or empty */
     void *handle;
     const struct compiled_module *variable_owner; /* itself, or a module that outlives it */
 };

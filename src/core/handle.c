@@ -1,6 +1,7 @@
 #include "core/handle.h"
 
 #include "common/arithmetic.h"
+#include "common/number.h"
 
 #include <pthread.h>
 #include <string.h>
@@ -48,4 +49,14 @@ accel_status descriptor_read(void *to, size_t size, const void *from, size_t fro
 const char *accel_version(void)
 {
     return ACCEL_VERSION;
+}
+
+const char *accel_type_name(accel_type type)
+{
+    return number_type_name(type);
+}
+
+size_t accel_type_size(accel_type type)
+{
+    return number_type_size(type);
 }

@@ -3,12 +3,18 @@
 
 #include <stdlib.h>
 
-static accel_status refuse_name(const accel_program *program, const char *name)
+static char *list_names(const accel_program *program)
 {
     char *names = NULL;
     const char *known;
     for (size_t i = 0; (known = accel_program_kernel_name(program, i)); i++)
         error_list_append(&names, known);
+    return names;
+}
+
+static accel_status refuse_name(const accel_program *program, const char *name)
+{
+    char *names = list_names(program);
     error_set(ACCEL_ERROR_NOT_FOUND, "no kernel is named '%s'; the program's kernels are: %s%s%s",
               name, names ? names : "none", *accel_last_error() ? "\n" : "", accel_last_error());
     free(names);
@@ -37,12 +43,24 @@ static accel_status description_check(const accel_backend_kernel *kernel,
     return ACCEL_OK;
 }
 
+static accel_status find_only_name(const accel_program *program, const char **name)
+{
+    *name = accel_program_kernel_name(program, 0);
+    if (*name && !accel_program_kernel_name(program, 1))
+        return ACCEL_OK;
+    char *names = list_names(program);
+    error_set(ACCEL_ERROR_INVALID_ARGUMENT,
+              "the kernel must be named; the program's kernels are: %s", names ? names : "none");
+    free(names);
+    return ACCEL_ERROR_INVALID_ARGUMENT;
+}
+
 accel_status accel_kernel_create(accel_program *program, const char *name, accel_kernel **out)
 {
     TRACE_CALL();
     accel_status status = require_out(program, "program", out);
-    if (status == ACCEL_OK)
-        status = require(name, "name");
+    if (status == ACCEL_OK && !name)
+        status = find_only_name(program, &name);
     if (status != ACCEL_OK)
         return status;
     const accel_device_info *device = program->device->info;
@@ -133,4 +151,28 @@ accel_status accel_kernel_launch_sized(accel_kernel *kernel, accel_stream *strea
     work.buffers = packed.buffers;
     work.buffer_count = packed.buffer_count;
     return stream_submit(stream, &work);
+}
+
+accel_status accel_kernel_time_sized(accel_kernel *kernel, accel_stream *stream,
+                                     const accel_range *range, size_t range_size, size_t count,
+                                     const accel_arg *args, double *seconds)
+{
+    TRACE_CALL();
+    accel_event *start = NULL, *end = NULL;
+    accel_status status = require(kernel, "kernel");
+    if (status == ACCEL_OK)
+        status = stream_resolve(kernel->program->device, "kernel", &stream);
+    if (status == ACCEL_OK)
+        status = accel_event_record(stream, &start);
+    if (status == ACCEL_OK)
+        status = accel_kernel_launch_sized(kernel, stream, range, range_size, count, args);
+    if (status == ACCEL_OK)
+        status = accel_event_record(stream, &end);
+    if (status == ACCEL_OK)
+        status = accel_stream_wait(stream);
+    if (status == ACCEL_OK)
+        status = accel_event_elapsed(start, end, seconds);
+    accel_event_release(start);
+    accel_event_release(end);
+    return status;
 }

@@ -9,7 +9,6 @@ runtime_sources = files(
   'handle.c',
   'kernel.c',
   'mapping.c',
-  'number.c',
   'pinned.c',
   'pool.c',
   'program.c',
@@ -24,10 +23,15 @@ runtime_sources = files(
   'trace_thread.c',
   'transfer.c',
   'transfer_across.c',
+  'tune.c',
+  'tune_trial.c',
 )
 
 compiled_sources = files(
+  'bundle.c',
+  'bundle_format.c',
   'cache.c',
+  'cache_upkeep.c',
   'compile.c',
   'compile_process.c',
   'compiled.c',

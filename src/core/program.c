@@ -1,6 +1,7 @@
 #include "core/program.h"
 
 #include "core/buffer.h"
+#include "core/bundle_format.h"
 #include "core/source.h"
 
 #include <stdio.h>
@@ -47,7 +48,8 @@ static accel_status build_binary(accel_program *program, accel_backend_source so
     if (source.size >= sizeof header)
         memcpy(&header, source.text, sizeof header);
     if (memcmp(header.magic, BINARY_MAGIC, sizeof header.magic) != 0)
-        return error_set(ACCEL_ERROR_BUILD, "%s is not a libaccel program binary", source.name);
+        return error_set(ACCEL_ERROR_BUILD, "%s is not a libaccel program binary or bundle",
+                         source.name);
     if (header.version != BINARY_VERSION)
         return error_set(ACCEL_ERROR_BUILD, "%s has binary format %u, but this library reads %u",
                          source.name, header.version, BINARY_VERSION);
@@ -108,6 +110,42 @@ static accel_status build_source(accel_program *program, const accel_backend_sou
     return status;
 }
 
+/* A device with no use for our compiler's code builds the bundle's source, if it has that. */
+static accel_status build_bundle(accel_program *program, accel_backend_source source)
+{
+    const accel_device *device = program->device;
+    if (source.options[0])
+        return error_set(ACCEL_ERROR_INVALID_ARGUMENT,
+                         "%s is compiled already, so '%s' cannot apply", source.name,
+                         source.options);
+    if (device->backend->loader.load)
+        return build_with(program, false, &source);
+    struct bundle bundle;
+    const struct bundle_entry *entry;
+    accel_status status =
+        bundle_read((struct bytes){source.text, source.size}, source.name, &bundle);
+    if (status == ACCEL_OK)
+        status = bundle_choose(&bundle, bundle_target_named("opencl"), source.name, device->info,
+                               &entry);
+    if (status != ACCEL_OK)
+        return status;
+    source.language = ACCEL_LANGUAGE_OPENCL_C;
+    source.text = entry->parts[0].data;
+    source.size = entry->parts[0].size;
+    source.options = entry->parts[1].data;
+    return build_source(program, &source, true);
+}
+
+static accel_status build_any(accel_program *program, const accel_backend_source *source,
+                              bool driver)
+{
+    if (source->language != ACCEL_LANGUAGE_BINARY)
+        return build_source(program, source, driver);
+    return bundle_has_magic((struct bytes){source->text, source->size})
+               ? build_bundle(program, *source)
+               : build_binary(program, *source);
+}
+
 accel_status accel_program_build_sized(accel_device *device, const accel_program_desc *desc,
                                        size_t desc_size, accel_program **out)
 {
@@ -128,9 +166,7 @@ accel_status accel_program_build_sized(accel_device *device, const accel_program
     struct source source;
     status = source_load(&wanted, &source);
     if (status == ACCEL_OK)
-        status = source.view.language == ACCEL_LANGUAGE_BINARY
-                     ? build_binary(program, source.view)
-                     : build_source(program, &source.view, wanted.driver_compiler);
+        status = build_any(program, &source.view, wanted.driver_compiler);
     trace_build(device->info, source.view.name, start);
     source_free(&source);
     if (status != ACCEL_OK) {

@@ -1,6 +1,7 @@
 #ifndef ACCEL_CORE_PROGRAM_H
 #define ACCEL_CORE_PROGRAM_H
 
+#include "common/number.h"
 #include "core/device.h"
 
 struct accel_program {
@@ -43,10 +44,5 @@ struct packed_arguments {
 /* Checks and converts the arguments. Sets the rest of the launch, adding to its local_bytes. */
 accel_status arguments_pack(const accel_kernel *kernel, size_t count, const accel_arg *args,
                             struct packed_arguments *packed, accel_backend_launch *launch);
-
-enum conversion { CONVERTED, CONVERSION_FRACTION, CONVERSION_OUT_OF_RANGE };
-
-/* Stores a number as `type`, which is not ACCEL_TYPE_UNKNOWN. */
-enum conversion number_convert(const accel_arg *number, accel_type type, void *out);
 
 #endif

@@ -1,6 +1,7 @@
 #include "core/source.h"
 
 #include "common/arithmetic.h"
+#include "core/bundle_format.h"
 #include "core/error.h"
 
 #include <ctype.h>
@@ -126,9 +127,10 @@ static accel_language language_of_name(const char *name)
         const char *extension;
         accel_language language;
     } known[] = {
-        {".cl", ACCEL_LANGUAGE_OPENCL_C}, {".cu", ACCEL_LANGUAGE_CUDA},
-        {".cuh", ACCEL_LANGUAGE_CUDA},    {".ptx", ACCEL_LANGUAGE_PTX},
-        {".cubin", ACCEL_LANGUAGE_CUBIN}, {".fatbin", ACCEL_LANGUAGE_CUBIN},
+        {".cl", ACCEL_LANGUAGE_OPENCL_C},  {".cu", ACCEL_LANGUAGE_CUDA},
+        {".cuh", ACCEL_LANGUAGE_CUDA},     {".ptx", ACCEL_LANGUAGE_PTX},
+        {".cubin", ACCEL_LANGUAGE_CUBIN},  {".fatbin", ACCEL_LANGUAGE_CUBIN},
+        {".accel", ACCEL_LANGUAGE_BINARY},
     };
     const char *extension = strrchr(name, '.');
     for (size_t i = 0; extension && i < ARRAY_LEN(known); i++)
@@ -157,7 +159,7 @@ static accel_status text_clean(accel_backend_source *view)
 static accel_status language_settle(const accel_program_desc *desc, accel_backend_source *view)
 {
     view->language = desc->language;
-    if (starts_with(view, BINARY_MAGIC))
+    if (starts_with(view, BINARY_MAGIC) || starts_with(view, BUNDLE_MAGIC))
         view->language = ACCEL_LANGUAGE_BINARY;
     if (view->language == ACCEL_LANGUAGE_DETECT)
         view->language = language_of_name(desc->path ? desc->path : view->name);

@@ -90,6 +90,11 @@ struct specializer *specializer_create(const struct general_kernel *kernel)
     return specializer;
 }
 
+void specializer_hurry(struct specializer *specializer)
+{
+    specializer->immediate = true;
+}
+
 void specializer_destroy(struct specializer *specializer)
 {
     for (unsigned i = 0; specializer && i < specializer->count; i++) {

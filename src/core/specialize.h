@@ -17,4 +17,7 @@ void specializer_destroy(struct specializer *specializer);
  * ACCEL_SPECIALIZE=now. */
 accel_status specializer_choose(struct specializer *specializer, accel_backend_launch *launch);
 
+/* Before the first launch: makes each wait for a variant with all of its values fixed. */
+void specializer_hurry(struct specializer *specializer);
+
 #endif

@@ -48,8 +48,10 @@ accel_status variant_build(const struct general_kernel *kernel, const struct com
     const struct compile_request request = request_for(kernel, facts);
     uint64_t start = clock_now();
     *out = (struct variant){0};
-    accel_status status =
-        compile(&request, destination->wanted.identity, cancel, &out->module.compilation);
+    const struct bytes bundled = kernel->module->bundled[facts->overlap + 2 * facts->large];
+    accel_status status = bundled.data ? compilation_copy(bundled, &out->module.compilation)
+                                       : compile(&request, destination->wanted.identity, cancel,
+                                                 &out->module.compilation);
     if (status == ACCEL_OK)
         status = compiled_module_load(&out->module, destination, kernel->module->variable_owner);
     if (status == ACCEL_OK)

@@ -46,7 +46,7 @@ endforeach
 
 test(
   'number',
-  executable('number', 'number.c', '../../src/core/number.c', dependencies: harness_dep),
+  executable('number', 'number.c', dependencies: [harness_dep, common_dep]),
   suite: 'runtime',
 )
 

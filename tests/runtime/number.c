@@ -1,5 +1,5 @@
 /* Rounding an argument to the 16-bit reals, which few kernels take by value. */
-#include "core/program.h"
+#include "common/number.h"
 #include "harness.h"
 
 #include <math.h>

@@ -1,6 +1,6 @@
-/* The element types, and conversion to them. */
+#include "common/number.h"
+
 #include "common/util.h"
-#include "core/program.h"
 
 #include <math.h>
 #include <string.h>
@@ -27,12 +27,12 @@ static const struct type {
     [ACCEL_TYPE_F64] = {"double", 8, 0, 0},
 };
 
-const char *accel_type_name(accel_type type)
+const char *number_type_name(accel_type type)
 {
     return types[(size_t)type < ARRAY_LEN(types) ? type : ACCEL_TYPE_UNKNOWN].name;
 }
 
-size_t accel_type_size(accel_type type)
+size_t number_type_size(accel_type type)
 {
     return (size_t)type < ARRAY_LEN(types) ? types[type].size : 0;
 }
@@ -101,4 +101,36 @@ enum conversion number_convert(const accel_arg *number, accel_type type, void *o
     float single = (float)real;
     memcpy(out, &single, sizeof single);
     return isinf(single) && !isinf(real) ? CONVERSION_OUT_OF_RANGE : CONVERTED;
+}
+
+static long double real16_read(uint16_t bits, int fraction_bits)
+{
+    unsigned bias = (1U << (14 - fraction_bits)) - 1, exponent = (bits & 0x7fffU) >> fraction_bits;
+    unsigned fraction = bits & ((1U << fraction_bits) - 1);
+    double sign = bits >> 15 ? -1 : 1, unit;
+    if (exponent == 2 * bias + 1)
+        return sign * (fraction ? NAN : INFINITY);
+    uint64_t unit_bits = (uint64_t)(1023 + (exponent ? exponent : 1) - bias - fraction_bits) << 52;
+    memcpy(&unit, &unit_bits, sizeof unit);
+    return sign * unit * (fraction + (exponent ? 1U << fraction_bits : 0));
+}
+
+long double number_read(accel_type type, const void *element)
+{
+    union {
+        uint64_t bits;
+        float f32;
+        double f64;
+    } value = {0};
+    memcpy(&value, element, types[type].size);
+    unsigned unused = 64 - 8 * (unsigned)types[type].size;
+    switch (type) {
+    case ACCEL_TYPE_F16: return real16_read((uint16_t)value.bits, 10);
+    case ACCEL_TYPE_BF16: return real16_read((uint16_t)value.bits, 7);
+    case ACCEL_TYPE_F32: return value.f32;
+    case ACCEL_TYPE_F64: return value.f64;
+    default:
+        return types[type].least ? (long double)((int64_t)(value.bits << unused) >> unused)
+                                 : (long double)value.bits;
+    }
 }
