@@ -1,6 +1,7 @@
 /* accel build */
 #include "cli/cli.h"
 #include "cli/explain.h"
+#include "cli/ship.h"
 #include "cli/source.h"
 
 #include <getopt.h>
@@ -9,15 +10,16 @@
 struct request {
     struct source source;
     const char *path;
-    const char *kernel; /* NULL: every kernel */
+    struct word_list kernels; /* none: every kernel */
+    struct shipment shipment;
     bool explain;
     bool json;
 };
 
 static const char *kernel_name(const struct request *request, accel_program *program, size_t index)
 {
-    if (request->kernel)
-        return index == 0 ? request->kernel : NULL;
+    if (request->kernels.count)
+        return request->kernels.words[index];
     return accel_program_kernel_name(program, index);
 }
 
@@ -91,57 +93,79 @@ static int build(struct request *request)
     return status;
 }
 
-static int parse_and_build(struct request *request, int argc, char **argv)
+static int build_or_ship(struct request *request)
+{
+    const struct shipment *shipment = &request->shipment;
+    if (!shipment->output && (shipment->array_name || shipment->targets.count))
+        return cli_misuse(&build_command, "--target and --c-array need --output");
+    if (!shipment->output)
+        return build(request);
+    if (request->explain || request->source.device)
+        return cli_misuse(&build_command, "with --output, use --target, not --device or --explain");
+    const accel_program_desc program = source_describe(&request->source, request->path);
+    ship(shipment, &program, &request->kernels, request->json);
+    return EXIT_SUCCESS;
+}
+
+static int run(int argc, char **argv)
 {
     static const struct option options[] = {
         {"explain", no_argument, NULL, 'e'},
         {"kernel", required_argument, NULL, 'k'},
+        {"output", required_argument, NULL, 'o'},
+        {"target", required_argument, NULL, 't'},
+        {"c-array", required_argument, NULL, 'c'},
         {"json", no_argument, NULL, 'j'},
         {"help", no_argument, NULL, 'h'},
         SOURCE_LONG_OPTIONS,
         {0},
     };
+    static struct request request;
     int option;
-    while ((option = getopt_long(argc, argv, "h" SOURCE_SHORT_OPTIONS, options, NULL)) != -1) {
+    while ((option = getopt_long(argc, argv, "ho:" SOURCE_SHORT_OPTIONS, options, NULL)) != -1) {
         switch (option) {
-        case 'e': request->explain = true; break;
-        case 'k': request->kernel = optarg; break;
-        case 'j': request->json = true; break;
+        case 'e': request.explain = true; break;
+        case 'k': word_list_add(&request.kernels, optarg); break;
+        case 'o': request.shipment.output = optarg; break;
+        case 't': word_list_split(&request.shipment.targets, optarg); break;
+        case 'c': request.shipment.array_name = optarg; break;
+        case 'j': request.json = true; break;
         case 'h': return cli_help(&build_command);
         default:
-            if (!source_take_option(&request->source, option, optarg))
+            if (!source_take_option(&request.source, option, optarg))
                 return cli_bad_option(&build_command);
         }
     }
     if (argc - optind != 1)
         return cli_misuse(&build_command, "expected one FILE, got %d", argc - optind);
-    request->path = argv[optind];
-    return build(request);
-}
-
-static int run(int argc, char **argv)
-{
-    struct request request = {0};
-    int status = parse_and_build(&request, argc, argv);
-    source_free(&request.source);
-    return status;
+    request.path = argv[optind];
+    return build_or_ship(&request);
 }
 
 const struct command build_command = {
     .name = "build",
-    .summary = "compile a file, list its kernels, and explain what was vectorized",
+    .summary = "explain how a file compiles, or compile it ahead of time into a bundle",
     .help = "Usage: accel build [OPTIONS] FILE\n"
+            "       accel build [OPTIONS] FILE --output BUNDLE\n"
             "Compile an OpenCL C or CUDA C++ file and list its kernels.\n"
             "The device is $ACCEL_DEVICE, or else the fastest one; with --explain, cpu.\n"
+            "With --output, make a bundle, which accel_program_build() loads with no compiler.\n"
             "\n"
             "Options:\n"
             "  --explain         show by source line what was vectorized, and how\n"
-            "  --kernel NAME     show only this kernel, which may be a template's instance\n"
+            "  --kernel NAME     a kernel to show or to ship, which may be a template's instance;\n"
+            "                    default: all\n"
+            "  -o, --output FILE write a bundle\n"
+            "  --target A,B,...  what it runs on: sse2, avx2, avx512, sm_NN, and opencl, which\n"
+            "                    keeps the source; default: the first three, sm_70, sm_80, sm_90\n"
+            "  --c-array NAME    write it as C that defines NAME and NAME_size\n"
             "  --json            print JSON, with the notes\n" SOURCE_HELP
             "  -h, --help        show this help\n"
             "\n"
             "Examples:\n"
             "  accel build --explain blur.cl\n"
-            "  accel build --device cuda -DTILE=32 --kernel 'reduce<float>' reduce.cu\n",
+            "  accel build --device cuda -DTILE=32 --kernel 'reduce<float>' reduce.cu\n"
+            "  accel build blur.cl --target avx2,sm_80 -o blur.accel\n"
+            "  accel build blur.cl --c-array blur_bundle -o blur_bundle.c\n",
     .run = run,
 };

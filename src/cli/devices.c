@@ -1,5 +1,6 @@
 /* accel devices */
 #include "cli/cli.h"
+#include "cli/output.h"
 #include "common/json.h"
 
 #include <accel.h>
@@ -31,12 +32,7 @@ static const struct feature {
 
 static void print_bytes(const char *before, size_t bytes)
 {
-    static const char *const units[] = {"B", "KiB", "MiB", "GiB", "TiB", "PiB", "EiB"};
-    double amount = (double)bytes;
-    int unit = 0;
-    for (; amount >= 1024; unit++)
-        amount /= 1024;
-    printf("%s%.*g %s", before, amount < 999.5 ? 3 : 4, amount, units[unit]);
+    printf("%s%s", before, amount_of_bytes((double)bytes).text);
 }
 
 static void print_device(const accel_device_info *device)

@@ -1,14 +1,18 @@
 #include "cli/cli.h"
 
 #include <accel.h>
+#include <err.h>
 #include <errno.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-static const struct command *const commands[] = {&devices_command, &build_command, &serve_command,
-                                                 NULL};
+static const struct command *const commands[] = {
+    &devices_command, &run_command,   &profile_command, &tune_command,
+    &build_command,   &cache_command, &serve_command,   NULL};
+
+static const struct command *chosen;
 
 int cli_help(const struct command *command)
 {
@@ -22,15 +26,60 @@ int cli_bad_option(const struct command *command)
     return EXIT_USAGE;
 }
 
+__attribute__((format(printf, 2, 0))) static int misuse(const struct command *command,
+                                                        const char *format, va_list arguments)
+{
+    fprintf(stderr, "accel %s: ", command->name);
+    vfprintf(stderr, format, arguments);
+    fputc('\n', stderr);
+    return cli_bad_option(command);
+}
+
 int cli_misuse(const struct command *command, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
-    fprintf(stderr, "accel %s: ", command->name);
-    vfprintf(stderr, format, arguments);
-    fputc('\n', stderr);
+    int status = misuse(command, format, arguments);
     va_end(arguments);
-    return cli_bad_option(command);
+    return status;
+}
+
+void cli_refuse(const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    exit(misuse(chosen, format, arguments));
+}
+
+void cli_fail(const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    fflush(stdout);
+    verrx(EXIT_FAILURE, format, arguments);
+}
+
+void cli_check(accel_status status)
+{
+    if (status != ACCEL_OK)
+        exit(cli_library_error());
+}
+
+void *cli_must(void *allocation)
+{
+    if (!allocation)
+        cli_fail("out of memory");
+    return allocation;
+}
+
+char *cli_format(const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    char *text;
+    int length = vasprintf(&text, format, arguments);
+    va_end(arguments);
+    return cli_must(length < 0 ? NULL : text);
 }
 
 int cli_library_error(void)
@@ -51,7 +100,11 @@ static void print_overview(FILE *file)
     fputs("\n"
           "Options:\n"
           "  -h, --help   show this help; 'accel COMMAND --help' shows a command's\n"
-          "  --version    show the library's version\n",
+          "  --version    show the library's version\n"
+          "\n"
+          "Examples:\n"
+          "  accel run scale.cl --items 1001 x=range a=3\n"
+          "  accel profile ./program\n",
           file);
 }
 
@@ -76,6 +129,7 @@ static int dispatch(int argc, char **argv)
         static char title[64];
         snprintf(title, sizeof title, "accel %s", word);
         argv[1] = title;
+        chosen = *command;
         return (*command)->run(argc - 1, argv + 1);
     }
     fprintf(stderr, "accel: unknown %s '%s'\nTry 'accel --help'.\n",
