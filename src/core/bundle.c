@@ -146,7 +146,7 @@ static accel_status job_run(struct job *job, const char *const *targets)
     if (job->source->language > ACCEL_LANGUAGE_CUDA)
         return error_set(ACCEL_ERROR_UNSUPPORTED, "%s is compiled already", name);
     accel_status status = targets_check(targets);
-    bundle_begin(&job->writer);
+    bundle_begin(&job->writer, job->source->language);
     for (size_t i = 0; targets[i] && status == ACCEL_OK; i++)
         status = add_target(job, targets[i]);
     if (status != ACCEL_OK)

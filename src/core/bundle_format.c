@@ -19,7 +19,9 @@ struct header {
 };
 
 /* A reader passes over sections with other tags. */
-enum { TAG_ENTRY = 1 };
+enum { TAG_ENTRY = 1, TAG_LANGUAGE };
+
+static const char cuda_name[] = "cuda", opencl_name[] = "opencl-c";
 
 struct bundle_target bundle_target_named(const char *name)
 {
@@ -87,12 +89,15 @@ accel_status bundle_read(struct bytes bytes, const char *name, struct bundle *ou
     if (status != ACCEL_OK)
         return status;
     out->count = 0;
+    out->language = ACCEL_LANGUAGE_OPENCL_C;
     uint64_t tag;
     for (struct bytes contents; bytes.size;) {
         if (!section_read(&bytes, &tag, &contents) ||
             (tag == TAG_ENTRY && (out->count == BUNDLE_MAX_TARGETS ||
                                   !entry_read(contents, &out->entries[out->count++]))))
             return error_set(ACCEL_ERROR_BUILD, "%s is damaged: a section is malformed", name);
+        if (tag == TAG_LANGUAGE && strcmp(contents.data, cuda_name) == 0)
+            out->language = ACCEL_LANGUAGE_CUDA;
     }
     return ACCEL_OK;
 }
@@ -122,12 +127,14 @@ accel_status bundle_choose(const struct bundle *bundle, struct bundle_target wan
     return ACCEL_ERROR_UNSUPPORTED;
 }
 
-void bundle_begin(struct section_writer *writer)
+void bundle_begin(struct section_writer *writer, accel_language language)
 {
     const uint64_t fields[] = {BUNDLE_VERSION, 0, 0};
     uint64_t magic;
     memcpy(&magic, BUNDLE_MAGIC, sizeof magic);
     section_write(writer, magic, fields, sizeof fields);
+    const char *name = language == ACCEL_LANGUAGE_CUDA ? cuda_name : opencl_name;
+    section_write(writer, TAG_LANGUAGE, name, strlen(name));
 }
 
 void bundle_add(struct section_writer *writer, const struct bundle_entry *entry)

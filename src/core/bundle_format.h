@@ -30,6 +30,7 @@ struct bundle_entry {
 
 /* It points into the bytes that it was read from. */
 struct bundle {
+    accel_language language;
     size_t count;
     struct bundle_entry entries[BUNDLE_MAX_TARGETS];
 };
@@ -47,7 +48,7 @@ accel_status bundle_choose(const struct bundle *bundle, struct bundle_target wan
                            const struct bundle_entry **out);
 
 /* A bundle is begun, given its entries, and sealed. Check writer->failed last. */
-void bundle_begin(struct section_writer *writer);
+void bundle_begin(struct section_writer *writer, accel_language language);
 void bundle_add(struct section_writer *writer, const struct bundle_entry *entry);
 void bundle_seal(void *data, size_t size);
 

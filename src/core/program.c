@@ -118,15 +118,17 @@ static accel_status build_bundle(accel_program *program, accel_backend_source so
         return error_set(ACCEL_ERROR_INVALID_ARGUMENT,
                          "%s is compiled already, so '%s' cannot apply", source.name,
                          source.options);
-    if (device->backend->loader.load)
-        return build_with(program, false, &source);
     struct bundle bundle;
-    const struct bundle_entry *entry;
     accel_status status =
         bundle_read((struct bytes){source.text, source.size}, source.name, &bundle);
-    if (status == ACCEL_OK)
-        status = bundle_choose(&bundle, bundle_target_named("opencl"), source.name, device->info,
-                               &entry);
+    if (status != ACCEL_OK)
+        return status;
+    program->language = bundle.language;
+    if (device->backend->loader.load || device->info->remote)
+        return build_with(program, device->info->remote, &source);
+    const struct bundle_entry *entry;
+    status =
+        bundle_choose(&bundle, bundle_target_named("opencl"), source.name, device->info, &entry);
     if (status != ACCEL_OK)
         return status;
     source.language = ACCEL_LANGUAGE_OPENCL_C;

@@ -12,6 +12,7 @@ import pytest
 ROOT = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ.get("BUILD_DIR", ROOT / "build")).resolve()
 ACCEL = BUILD / "src/cli/accel"
+MAIN_DEVICES = ["cpu", "cuda", "opencl"]
 Finished = subprocess.CompletedProcess[str]
 
 
