@@ -63,6 +63,21 @@ def resident_mb() -> float:
     return pages * resource.getpagesize() / M
 
 
+def measure_once(driver: Driver, job: Job, reference: Path) -> Result:
+    """Times the first launch. The memory is the most that the launch itself added."""
+    case = job.make()
+    driver.build(job)
+    driver.bind(case)
+    Path("/proc/self/clear_refs").write_text("5")  # starts the peak afresh
+    before = resident_mb()
+    milliseconds = driver.run(case)
+    peak_kb = Path("/proc/self/status").read_text().partition("VmHWM:")[2].split()[0]
+    result = check_outputs(driver, case, reference)
+    if not result.passed:
+        return result
+    return Result(result.status, "", milliseconds, milliseconds, 1, int(peak_kb) / 1024 - before)
+
+
 def time_launches(driver: Driver, case: Case, seconds: float) -> list[float]:
     times: list[float] = []
     deadline = time.perf_counter() + seconds

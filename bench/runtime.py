@@ -14,7 +14,7 @@ from pathlib import Path
 
 from case import Job
 from driver import Driver, DriverError
-from measure import Result, measure
+from measure import Result, measure, measure_once
 
 
 @dataclass(frozen=True)
@@ -41,6 +41,7 @@ class Method:
     build: Path  # the Meson build directory, which holds the drivers
     seconds: float = 0.3  # of timing, for each case and runtime
     timeout: float = 120
+    once: bool = False  # one launch in all, for a runtime that is too slow for more
 
 
 def icd_library(icd: str) -> str:
@@ -78,7 +79,11 @@ def serve(pipe: Connection, setup: Setup, method: Method) -> None:
                     if setup.kind == "opencl":
                         device = vendors_folder(device, Path(folder))
                     driver = Driver(library, device)
-            result = measure(driver, replace(job, suffix=setup.suffix), reference, method.seconds)
+            own_job = replace(job, suffix=setup.suffix)
+            if method.once:
+                result = measure_once(driver, own_job, reference)
+            else:
+                result = measure(driver, own_job, reference, method.seconds)
         except (DriverError, OSError) as error:
             result = Result("error", str(error))
         if method.seconds:

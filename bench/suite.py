@@ -14,6 +14,7 @@ import tables
 from case import SETS, SIZES
 from experiment import Context, Device, Experiment, Row
 from experiments import (
+    check,
     cores,
     cuda,
     growth,
@@ -41,6 +42,7 @@ EXPERIMENTS = {
         cores,
         growth,
         libraries,
+        check,
     )
 }
 DEVICE_COLUMNS = ("name", "model", "architecture", "compute_units", "driver_version")

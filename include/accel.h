@@ -60,6 +60,7 @@ typedef enum accel_status {
     ACCEL_ERROR_IO,
     ACCEL_ERROR_FORKED, /**< Called in the child of a process that had started a back end. */
     ACCEL_ERROR_INTERNAL,
+    ACCEL_ERROR_CHECK, /**< The check device found a bug in a kernel, or a race of streams. */
 } accel_status;
 
 /** Why this thread's latest failed call failed. Valid until its next call. Never NULL. */

@@ -65,6 +65,11 @@ typedef struct accel_backend_memory_ops {
     /** Optional pair: pinned host memory, whose `address` is the host pointer. */
     accel_status (*pin)(void *device, size_t size, accel_backend_memory *out);
     void (*unpin)(void *device, const accel_backend_memory *memory);
+    /** Optional, for a device that tracks contents. The first `size` bytes become a new buffer:
+     * after the work on `stream`, or at once if that is NULL. This call zeroes them, but if
+     * `uninitialized` no kernel may rely on that. */
+    accel_status (*renew)(void *device, void *stream, const accel_backend_memory *memory,
+                          size_t size, bool uninitialized);
 } accel_backend_memory_ops;
 
 /* ---- Programs ---- */
@@ -111,7 +116,7 @@ typedef struct accel_backend_builder {
 
 /** The code that a device wants from libaccel's compiler. */
 typedef struct accel_backend_target {
-    /** "ptx"; "cpu", for a host shared object; or an LLVM triple. */
+    /** "ptx"; "cpu", for a host shared object; "check", for one with hooks; or an LLVM triple. */
     const char *kind;
     /** "sm_90"; or "host", "sse2", "avx2", "avx512"; or an LLVM processor. */
     const char *processor;

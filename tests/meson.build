@@ -5,6 +5,7 @@ endif
 
 subdir('runtime')
 subdir('cache')
+subdir('check')
 subdir('cpu')
 subdir('compiler')
 subdir('language')

@@ -162,6 +162,9 @@ static void open_devices(const struct example *example)
         if (!accel_device_at(ACCEL_SCOPE_ALL, 0))
             errx(EXIT_FAILURE, "there is no device; 'accel devices' says why");
         for (size_t i = 0; (info = accel_device_at(ACCEL_SCOPE_ALL, i)); i++) {
+            /* It is for finding bugs, and would hold back work that the devices share. */
+            if (!strcmp(info->backend, "check"))
+                continue;
             uint32_t lacks = example->needs & ~info->features;
             if (!lacks)
                 open_device(info->name);

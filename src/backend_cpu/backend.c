@@ -162,7 +162,7 @@ static void deallocate(void *device, const accel_backend_memory *memory)
     memory_free(memory->handle, memory->size);
 }
 
-const accel_backend *accel_backend_entry(const accel_backend_host *host)
+const accel_backend *cpu_backend(const accel_backend_host *host)
 {
     static const accel_backend backend = {
         .abi = ACCEL_BACKEND_ABI,

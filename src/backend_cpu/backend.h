@@ -10,6 +10,9 @@
 extern const accel_backend_host *cpu_core;
 extern struct host cpu_host;
 
+/* The table that the module exports, and that the check device builds on. */
+const accel_backend *cpu_backend(const accel_backend_host *host);
+
 static inline accel_status cpu_no_memory(void)
 {
     return cpu_core->fail(ACCEL_ERROR_OUT_OF_MEMORY, "the host is out of memory");

@@ -244,6 +244,11 @@ struct warp_exchange fibers_exchange(struct cpu_worker *worker, uint32_t mask, u
     return (struct warp_exchange){lane, warp->keys[lane], warp->exchanged};
 }
 
+uint32_t fibers_current(struct cpu_worker *worker)
+{
+    return fibers_of(worker)->current;
+}
+
 void fibers_leave(struct cpu_worker *worker)
 {
     _longjmp(fibers_of(worker)->running->leave, 1);

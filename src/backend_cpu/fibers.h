@@ -14,6 +14,9 @@ uint32_t fibers_converge(struct cpu_worker *worker, uint32_t site);
 void fibers_poll(struct cpu_worker *worker);
 void fibers_leave(struct cpu_worker *worker);
 
+/* The running work-item's place in its group, counted with dimension 0 varying fastest. */
+uint32_t fibers_current(struct cpu_worker *worker);
+
 /* What the lanes of a warp brought to one exchange. */
 struct warp_exchange {
     uint32_t lane;    /* the caller's */

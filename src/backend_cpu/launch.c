@@ -241,6 +241,22 @@ static size_t copyable_bytes(const accel_backend_launch *request,
     return 0;
 }
 
+struct cpu_launch cpu_range_of(const accel_backend_launch *request)
+{
+    struct cpu_launch range = {
+        .dims = request->dims,
+        .streaming = request->buffer_bytes > cpu_host.cache_bytes,
+        .variables = ((const struct function *)request->function)->variables,
+    };
+    for (int d = 0; d < 3; d++) {
+        range.global_size[d] = request->items[d];
+        range.global_offset[d] = request->offset[d];
+        range.group_size[d] = request->group[d];
+        range.group_count[d] = request->groups[d];
+    }
+    return range;
+}
+
 accel_status launch_submit(void *stream, const accel_backend_launch *request)
 {
     struct function *function = request->function;
@@ -254,9 +270,7 @@ accel_status launch_submit(void *stream, const accel_backend_launch *request)
     *launch = (struct launch){
         .command = launch->command,
         .function = function,
-        .range = {.dims = request->dims,
-                  .streaming = request->buffer_bytes > cpu_host.cache_bytes,
-                  .variables = function->variables},
+        .range = cpu_range_of(request),
         .may_regroup = !request->kernel->info.observes_groups,
         /* GPUs start groups in order, and a kernel that spins may count on that. */
         .in_order = request->kernel->info.path == ACCEL_PATH_REFERENCE,
@@ -264,12 +278,6 @@ accel_status launch_submit(void *stream, const accel_backend_launch *request)
         .argument_bytes = argument_bytes,
         .arguments = (char *)launch + head_bytes,
     };
-    for (int d = 0; d < 3; d++) {
-        launch->range.global_size[d] = request->items[d];
-        launch->range.global_offset[d] = request->offset[d];
-        launch->range.group_size[d] = request->group[d];
-        launch->range.group_count[d] = request->groups[d];
-    }
     launch->items = volume(launch->range.global_size);
     if (argument_bytes)
         memcpy(launch->arguments, request->arguments, argument_bytes);

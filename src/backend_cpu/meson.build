@@ -35,7 +35,10 @@ endif
 # Never unloaded, because a thread that has run kernels frees its workspace when it ends.
 backend_cpu = shared_module(
   'backend_cpu',
+  'entry.c',
   name_prefix: '',
+  include_directories: public_include,
+  gnu_symbol_visibility: 'hidden',
   link_whole: cpu_library,
   link_args: '-Wl,-z,nodelete',
   install: true,

@@ -67,7 +67,7 @@ void queue_run_job(struct queue *queue, struct job *job);
 /* For a running command, on any of its threads. Further failures are dropped until it is taken. */
 void queue_fail(struct queue *queue, int status, const char *format, ...) PRINTF_LIKE(3);
 
-enum { QUEUE_MESSAGE_BYTES = 768 };
+enum { QUEUE_MESSAGE_BYTES = 4096 };
 
 /* The status of the latest failure before the mark, unless it had been taken by then; or zero. */
 int queue_failure(const struct queue_mark *mark, bool take, char message[QUEUE_MESSAGE_BYTES]);

@@ -2,8 +2,7 @@
 
 #include "backend_cpu/fibers.h"
 
-/* The lane that PTX's shfl reads: the caller's own, if the one asked for is outside its segment. */
-static int shuffle_source(uint32_t operation, int self, uint32_t operand, uint32_t clamp)
+int warp_shuffle_source(uint32_t operation, int self, uint32_t operand, uint32_t clamp)
 {
     int step = (int)(operand % CPU_WARP_SIZE);
     int segment_bits = (int)(clamp >> 8) % CPU_WARP_SIZE;
@@ -38,7 +37,7 @@ uint32_t warp_operate(struct cpu_worker *worker, uint32_t operation, uint32_t ma
     case CPU_WARP_MATCH_ANY: return lanes_holding(&exchange, value);
     default: break;
     }
-    int source = shuffle_source(operation, (int)exchange.lane, lane, clamp);
+    int source = warp_shuffle_source(operation, (int)exchange.lane, lane, clamp);
     /* CUDA leaves an absent lane's value undefined. Both cpu paths give 0. */
     return exchange.present >> source & 1 ? (uint32_t)exchange.values[source] : 0;
 }

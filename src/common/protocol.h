@@ -18,6 +18,7 @@ struct compile_target {
     uint32_t ptx_version; /* ptx: the newest that the driver accepts; 80 for 8.0 */
     uint32_t cpu_level;   /* enum cpu_level */
     uint32_t reference;   /* cpu: do not try the vector path */
+    uint32_t check;       /* cpu, with `reference`: instrument the code for the check device */
     /* cpu, with `reference`: a plug-in's processor, as in accel_backend_target. */
     const char *triple;
     const char *processor;

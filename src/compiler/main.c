@@ -16,7 +16,7 @@ static const char usage[] =
     "usage: accel-compiler [OPTION]... FILE\n"
     "Builds OpenCL C, or CUDA C++ if FILE ends in .cu. Prints the assembly or PTX, and on\n"
     "standard error the log and each kernel's signature, path and notes.\n\n"
-    "  --target vector|reference|ptx   default: vector\n"
+    "  --target NAME                   vector (the default), reference, check or ptx\n"
     "  --level sse2|avx2|avx512        default: this CPU\n"
     "  --sm N, --ptx N                 default: 90 and 80\n"
     "  --options TEXT                  build options\n"
@@ -79,9 +79,11 @@ static void apply_option(struct command_line *line, int option, char *value)
     struct compile_facts *facts = &request->facts;
     switch (option) {
     case 't': {
-        uint32_t path = choose(value, (const char *[]){"ptx", "vector", "reference", NULL});
+        uint32_t path =
+            choose(value, (const char *[]){"ptx", "vector", "reference", "check", NULL});
         request->target.kind = path == PATH_PTX ? TARGET_PTX : TARGET_CPU;
-        request->target.reference = path == PATH_REFERENCE;
+        request->target.reference = path >= PATH_REFERENCE;
+        request->target.check = path > PATH_REFERENCE;
         break;
     }
     case 'l':

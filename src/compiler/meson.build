@@ -97,6 +97,7 @@ compiler_sources = files(
 )
 
 subdir('builtins')
+subdir('check')
 subdir('cuda')
 subdir('device')
 subdir('vector')

@@ -1,6 +1,7 @@
 #include "compiler/pipeline.h"
 
 #include "compiler/builtins/builtins.h"
+#include "compiler/check/check.h"
 #include "compiler/cpu/cpu.h"
 #include "compiler/cuda/cuda.h"
 #include "compiler/front/front.h"
@@ -11,6 +12,7 @@
 static const struct pass program_passes[] = {
     {"clang", front_run_clang},
     {"cuda-symbols", cuda_expose_symbols},
+    {"check-prepare", check_prepare},
     {"signatures", front_read_signatures},
     {"cuda-math", cuda_lower_math},
     {"builtins", pass_link_builtins},

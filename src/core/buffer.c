@@ -80,6 +80,14 @@ static accel_status buffer_allocate(accel_buffer *buffer, const accel_buffer_des
     buffer->address = buffer->block->memory.address;
 
     bool zero = !desc->data && !desc->uninitialized && !buffer->block->memory.zeroed;
+    if (device->backend->memory.renew) {
+        status = device->backend->memory.renew(device->handle, busy ? desc->stream->handle : NULL,
+                                               &buffer->block->memory, desc->size,
+                                               desc->uninitialized && !desc->data);
+        zero = false;
+    }
+    if (status != ACCEL_OK)
+        return status;
     if (busy)
         return buffer_prepare_on(buffer, desc->stream, zero);
     if (!device_has_host_memory(device) || desc->size > DIRECT_SETUP_BYTES) {

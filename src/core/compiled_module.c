@@ -30,10 +30,14 @@ static bool translate_target(const accel_backend_target *wanted, struct compile_
             out->linker_count++;
         return true;
     }
+    bool check = strcmp(wanted->kind, "check") == 0;
     for (uint32_t level = 0; level < ARRAY_LEN(levels); level++) {
-        if (strcmp(wanted->kind, "cpu") == 0 && strcmp(wanted->processor, levels[level]) == 0) {
-            *out = (struct compile_target){
-                .kind = TARGET_CPU, .cpu_level = level, .reference = wanted->reference};
+        if ((check || strcmp(wanted->kind, "cpu") == 0) &&
+            strcmp(wanted->processor, levels[level]) == 0) {
+            *out = (struct compile_target){.kind = TARGET_CPU,
+                                           .cpu_level = level,
+                                           .reference = wanted->reference || check,
+                                           .check = check};
             return true;
         }
     }

@@ -121,6 +121,7 @@ const char *accel_status_name(accel_status status)
         [ACCEL_ERROR_IO] = "input or output failed",
         [ACCEL_ERROR_FORKED] = "used after fork",
         [ACCEL_ERROR_INTERNAL] = "internal error",
+        [ACCEL_ERROR_CHECK] = "check found a bug",
     };
     return (size_t)status < ARRAY_LEN(names) ? names[status] : "unknown status";
 }

@@ -65,6 +65,7 @@ build_private_dir = meson.current_build_dir() / 'accel'
 run_command('mkdir', '-p', build_private_dir, check: true)
 foreach part : [
   'compiler/accel-compiler',
+  'backend_check/backend_check.so',
   'backend_cpu/backend_cpu.so',
   'backend_cuda/backend_cuda.so',
   'backend_mpi/accel-serve',

@@ -164,7 +164,7 @@ static int set_up(void **state)
     static const accel_backend_host host = {.fail = keep_message};
     const accel_backend_device *devices;
     size_t device_count;
-    backend = accel_backend_entry(&host);
+    backend = cpu_backend(&host);
     return sched_getaffinity(0, sizeof allowed, &allowed) ||
            backend->start(&devices, &device_count) || backend->open(0, &device) ||
            backend->stream.create(device, &stream);

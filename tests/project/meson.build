@@ -16,6 +16,7 @@ project_tests = {
   'examples': ['test_examples.py'],
   'twins': ['test_twins.py'],
   'report': ['test_report.py'],
+  'check': ['test_check.py'],
   'problems': ['test_problems.py'],
   'bench': ['test_bench.py'],
   'dev': ['test_dev.py'],

@@ -38,11 +38,12 @@ def listing(command: Path = ACCEL) -> dict[str, Any]:
 
 
 def device_names(command: Path = ACCEL) -> list[str]:
-    return [device["name"] for device in listing(command)["devices"]]
+    """Those that an example's `--device all` means, which leaves out check."""
+    return [device["name"] for device in listing(command)["devices"] if device["name"] != "check"]
 
 
 def need_device(name: str) -> None:
-    if not {name, f"{name}:0"} & set(device_names()):
+    if not {name, f"{name}:0"} & {device["name"] for device in listing()["devices"]}:
         pytest.skip(f"there is no {name} device")
 
 

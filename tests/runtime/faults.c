@@ -62,7 +62,8 @@ static void ids_past_2_to_the_31_do_not_wrap(void **state)
     accel_buffer *out = make_buffer(f, 6 * sizeof edge, NULL);
     accel_status status =
         accel_kernel_launch(kernel, f->stream, ITEMS(edge + 5), ACCEL_ARGS(out, edge));
-    if (status != ACCEL_OK && strcmp(f->info->backend, "opencl") == 0) {
+    if (status != ACCEL_OK &&
+        (strcmp(f->info->backend, "opencl") == 0 || strcmp(f->info->backend, "check") == 0)) {
         assert_fails(status, ACCEL_ERROR_OUT_OF_RANGE, "limit of 2^31");
         accel_buffer_release(out);
         accel_kernel_release(kernel);
@@ -229,7 +230,7 @@ static void a_failure_in_queued_work_is_reported_once_on_its_stream(void **state
 {
     const struct fixture *f = *state;
     /* A GPU does not survive a failed assertion. */
-    if (strcmp(f->info->backend, "cpu") != 0)
+    if (strcmp(f->info->backend, "cpu") != 0 && strcmp(f->info->backend, "check") != 0)
         skip();
     accel_kernel *kernel =
         build_kernel(f, "__global__ void doubt(int n) { assert(n > 0); }", "doubt");

@@ -224,5 +224,6 @@ int main(void)
     mock_enable();
     /* The mock compiles nothing, but a device that is asked for may be anyone's. */
     const char *asked = getenv("ACCEL_DEVICE");
-    return run_on_backends(asked && *asked ? NULL : "cpu cuda opencl", tests, ARRAY_LEN(tests));
+    return run_on_backends(asked && *asked ? NULL : "check cpu cuda opencl", tests,
+                           ARRAY_LEN(tests));
 }

@@ -65,6 +65,7 @@ static void a_stream_reuses_its_own_memory_without_waiting(void **state)
     accel_buffer_desc desc = {.size = BYTES, .uninitialized = true, .stream = slow};
     accel_buffer *buffer;
     assert_ok(accel_buffer_create(f->device, &desc, &buffer));
+    assert_ok(accel_buffer_fill(buffer, slow, 0, BYTES, "", 1));
     desc.uninitialized = false;
     struct hold *hold = hold_begin(slow);
     for (int i = 0; i < 10; i++) {

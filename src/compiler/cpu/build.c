@@ -4,6 +4,7 @@
 
 #include "common/cpu_services.h"
 #include "compiler/builtins/builtins.h"
+#include "compiler/check/check.h"
 #include "compiler/ir/ir.h"
 #include "compiler/reference/reference.h"
 #include "compiler/vector/vector.h"
@@ -126,6 +127,7 @@ static bool take_paths(struct unit *unit)
 }
 
 static const struct pass cpu_passes[] = {
+    {"check", check_instrument},
     {"retarget", cpu_retarget},
     {"variables", cpu_place_variables},
     {"locals", cpu_place_locals},

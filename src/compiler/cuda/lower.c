@@ -84,6 +84,9 @@ bool cuda_lower_for_cpu(struct unit *unit)
     lower_wrapping_atomic(unit, "llvm.nvvm.atomic.load.inc.32.p0", LLVMAtomicRMWBinOpUIncWrap);
     lower_wrapping_atomic(unit, "llvm.nvvm.atomic.load.dec.32.p0", LLVMAtomicRMWBinOpUDecWrap);
     lower_clock(unit);
+    /* The check device is there to find that kind of code. */
+    if (unit->target.check)
+        return true;
     FOR_EACH_FUNCTION (function, unit->module)
         keep_warps_in_step(unit, function);
     return true;

@@ -2,6 +2,7 @@
 #include "compiler/passes/passes.h"
 
 #include "compiler/builtins/builtins.h"
+#include "compiler/check/check.h"
 #include "compiler/ir/ir.h"
 #include "compiler/ir/primitives.h"
 
@@ -14,7 +15,7 @@ static bool is_provided(const struct unit *unit, LLVMValueRef function)
     for (size_t i = 0; i < ARRAY_LEN(names); i++)
         if (strcmp(ir_name(function), names[i]) == 0)
             return i == 0 || unit->language == LANGUAGE_CUDA;
-    if (primitive_of(function))
+    if (primitive_of(function) || ir_name_starts(function, CHECK_UNSET_PREFIX))
         return true;
     if (unit->target.kind == TARGET_PTX)
         return ir_name_starts(function, "llvm.") || ir_name_starts(function, "__nv");

@@ -42,8 +42,7 @@ static LLVMValueRef build_query(struct unit *unit, enum primitive primitive, uns
     return cpu_load_uniform(unit, primitive, dimension, launch, worker);
 }
 
-static LLVMValueRef build_warp_operation(struct unit *unit, enum primitive primitive,
-                                         LLVMValueRef call)
+enum cpu_warp_operation reference_warp_operation(enum primitive primitive)
 {
     static const enum cpu_warp_operation operations[] = {
         [PRIMITIVE_SHUFFLE_INDEX] = CPU_WARP_SHUFFLE_INDEX,
@@ -55,7 +54,13 @@ static LLVMValueRef build_warp_operation(struct unit *unit, enum primitive primi
         [PRIMITIVE_MATCH_ANY_64] = CPU_WARP_MATCH_ANY,
         [PRIMITIVE_WARP_SYNC] = CPU_WARP_SYNC,
     };
-    LLVMValueRef arguments[5] = {ir_int32(unit, operations[primitive])};
+    return operations[primitive];
+}
+
+static LLVMValueRef build_warp_operation(struct unit *unit, enum primitive primitive,
+                                         LLVMValueRef call)
+{
+    LLVMValueRef arguments[5] = {ir_int32(unit, reference_warp_operation(primitive))};
     for (unsigned i = 0; i < 4; i++)
         arguments[i + 1] =
             i < LLVMGetNumArgOperands(call) ? LLVMGetOperand(call, i) : ir_int32(unit, 0);

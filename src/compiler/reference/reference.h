@@ -5,13 +5,17 @@
 #ifndef ACCEL_COMPILER_REFERENCE_H
 #define ACCEL_COMPILER_REFERENCE_H
 
-#include "compiler/unit.h"
+#include "common/cpu_services.h"
+#include "compiler/ir/primitives.h"
 
 /* Gives the kernel, alone in the unit's module, its one candidate. */
 bool reference_build(struct unit *unit, struct kernel *kernel);
 
 /* Replaces the primitives in `function`, whose last parameter is the cpu_item. */
 void reference_lower(struct unit *unit, LLVMValueRef function);
+
+/* For any warp primitive but the active mask. */
+enum cpu_warp_operation reference_warp_operation(enum primitive primitive);
 
 /* Lets other work-items run where this one may be waiting for them without a barrier. */
 void reference_add_yields(struct unit *unit, LLVMValueRef function);

@@ -2,6 +2,7 @@
  * pass values through volatile memory with no barrier, or spin until a lock is free. */
 #include "compiler/reference/reference.h"
 
+#include "compiler/check/check.h"
 #include "compiler/cpu/entry.h"
 #include "compiler/ir/ir.h"
 
@@ -40,12 +41,13 @@ void reference_add_yields(struct unit *unit, LLVMValueRef function)
     /* Blocks are still in source order, so a lane that is behind waits at a lower site. */
     uint32_t site = 0;
     FOR_EACH_INSTRUCTION (instruction, function) {
+        LLVMValueRef start = check_start_of(instruction);
         if (may_poll(instruction)) {
-            ir_before(unit, instruction);
+            ir_before(unit, start);
             cpu_call_service(unit, offsetof(struct cpu_services, poll), NULL, NULL, 0);
         }
         if (is_volatile_access(instruction)) {
-            ir_before(unit, instruction);
+            ir_before(unit, start);
             converge(unit, (site += 2) | (LLVMIsAStoreInst(instruction) ? CPU_SITE_STORES : 0));
         } else if (primitive_of(instruction) == PRIMITIVE_ACTIVE_MASK) {
             ir_before(unit, instruction);
