@@ -34,6 +34,11 @@ subdir('src/backend_cuda')
 subdir('src/backend_opencl')
 subdir('src/backend_mpi')
 subdir('src/cli')
+
+# A project that only uses libaccel has no need of these.
+if meson.is_subproject()
+  subdir_done()
+endif
 subdir('examples')
 subdir('bench')
 subdir('tests')

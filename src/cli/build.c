@@ -155,7 +155,7 @@ const struct command build_command = {
             "  --explain         show by source line what was vectorized, and how\n"
             "  --kernel NAME     a kernel to show or to ship, which may be a template's instance;\n"
             "                    default: all\n"
-            "  -o, --output FILE write a bundle\n"
+            "  --output FILE     write a bundle; -o for short\n"
             "  --target A,B,...  what it runs on: sse2, avx2, avx512, sm_NN, and opencl, which\n"
             "                    keeps the source; default: the first three, sm_70, sm_80, sm_90\n"
             "  --c-array NAME    write it as C that defines NAME and NAME_size\n"

@@ -28,6 +28,7 @@
     "  a buffer          FILE.npy, zeros, range, random or null. It has an element for each\n"     \
     "                    work-item, unless a size follows: zeros:256, random:512x512\n"            \
     "  local memory      local:COUNT, or local for an element for each work-item of a group\n"     \
+    "\n"                                                                                           \
     "A size may use *, / and macros from -D: --items 4096/WORK --group TILExTILE.\n"
 
 struct launch {

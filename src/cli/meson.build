@@ -28,3 +28,13 @@ accel_command = executable(
   install: true,
   install_rpath: '$ORIGIN' / bin_to_lib,
 )
+
+if meson.can_run_host_binaries()
+  custom_target(
+    output: 'accel.1',
+    command: [find_program('../../packaging/manual.py'), accel_command],
+    capture: true,
+    install: true,
+    install_dir: get_option('mandir') / 'man1',
+  )
+endif

@@ -8,6 +8,8 @@ project_tests = {
   'yardstick-kernels': ['test_kernels.py', '-k', 'yardstick'],
   'untuned-kernels': ['test_kernels.py', '-k', 'untuned'],
   'install': ['test_install.py'],
+  'package': ['test_package.py'],
+  'manual': ['test_manual.py'],
   'command': ['test_command.py'],
   'trace': ['test_trace.py'],
   'run': ['test_run.py'],
