@@ -23,8 +23,8 @@ cp -r "$source"/{README.md,CHANGELOG.md,docs} $tree/usr/share/doc/libaccel
 gzip -9n $tree/usr/share/man/man1/*
 
 # What only the MPI back end links is suggested: the other devices work without it.
-mapfile -t needed < <(find $tree/usr/{bin,lib*} -type f -executable ! -name '*mpi*')
-mapfile -t optional < <(find $tree/usr/{bin,lib*} -type f -executable -name '*mpi*')
+mapfile -t needed < <(find $tree/usr/{bin,lib*} -type f -executable ! -name '*_mpi*')
+mapfile -t optional < <(find $tree/usr/{bin,lib*} -type f -executable -name '*_mpi*')
 touch debian/control
 dependencies=$(dpkg-shlibdeps -O --warnings=0 -xlibaccel -l"$(dirname "$(find $tree -name libaccel.so)")" \
     --ignore-missing-info -dDepends "${needed[@]}" -dSuggests "${optional[@]}")

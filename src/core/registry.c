@@ -188,6 +188,7 @@ static void registry_unlock(char *saved)
 
 const accel_backend_info *accel_backend_at(size_t index)
 {
+    TRACE_CALL();
     if (process_forked)
         return NULL;
     char *saved = registry_lock();
@@ -202,6 +203,7 @@ const accel_backend_info *accel_backend_at(size_t index)
 
 const accel_device_info *accel_device_at(accel_scope scope, size_t index)
 {
+    TRACE_CALL();
     if (process_forked)
         return NULL;
     const accel_device_info *found = NULL;

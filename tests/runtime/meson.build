@@ -42,6 +42,10 @@ foreach name : [
 ]
   program = executable(name, name + '.c', dependencies: support_dep)
   test(name, program, suite: 'runtime', env: test_env, depends: mock_modules, timeout: 240)
+  if name in ['stream', 'threads']
+    traced_env = test_env + {'ACCEL_TRACE': meson.current_build_dir() / name + '.json'}
+    test(name + ', traced', program, suite: 'runtime', env: traced_env, depends: mock_modules, timeout: 240)
+  endif
 endforeach
 
 test(
