@@ -6,6 +6,9 @@
 #include <math.h>
 #include <stdlib.h>
 
+/* A residual grows by at most the root of the condition number, so past this there is no hope. */
+#define MOST_GROWTH 1e8
+
 /* A level as the engine holds it. The cycle takes `b`, and leaves its answer in `x`. */
 struct stage {
     void *a, *p, *r; /* the last stage has at most `a`, which is then the inverse */
@@ -161,8 +164,9 @@ static enum outcome iterate(const struct solver *solver, int *iterations)
         if (rho <= 0 || curvature <= 0)
             return INDEFINITE;
         ++*iterations;
-        if (advance(solver, rho / curvature) <= TOLERANCE)
-            return CONVERGED;
+        double residual = advance(solver, rho / curvature);
+        if (residual <= TOLERANCE || residual > MOST_GROWTH)
+            return residual <= TOLERANCE ? CONVERGED : STALLED;
         previous = rho;
     }
     return STALLED;

@@ -20,6 +20,7 @@ project_tests = {
   'report': ['test_report.py'],
   'check': ['test_check.py'],
   'problems': ['test_problems.py'],
+  'amg': ['test_amg.py'],
   'bench': ['test_bench.py'],
   'dev': ['test_dev.py'],
 }
