@@ -1,6 +1,5 @@
 /* A distributed algebraic multigrid solver: the hierarchy is built on the host, and the solve runs
  * on each rank's device. docs/amg.md is its manual. */
-#include "harness/harness.h"
 #include "problem.h"
 #include "report.h"
 #include "setup.h"
@@ -30,6 +29,7 @@ static struct solver *try_solver(const struct engine *engine, const struct hiera
     run->solution = solver_run(solver, false);
     run->solve_seconds = ranks_time() - ready;
     run->setup_seconds += ready - start;
+    solver_verify(solver, &run->solution);
     return solver;
 }
 
@@ -68,8 +68,7 @@ static void time_again(struct solver *solver, int times, struct run *run)
 
 static void write_solution(const struct solver *solver, int rows, const char *path)
 {
-    double *x = allocate(rows, sizeof *x);
-    solver_read(solver, x);
+    double *x = solver_read(solver);
     file_write_vector(path, x, rows);
     free(x);
 }

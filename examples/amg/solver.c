@@ -8,6 +8,8 @@
 
 /* A residual grows by at most the root of the condition number, so past this there is no hope. */
 #define MOST_GROWTH 1e8
+/* Leaves room for solver_verify() to round differently. */
+#define AIM (0.99 * TOLERANCE)
 
 /* A level as the engine holds it. The cycle takes `b`, and leaves its answer in `x`. */
 struct stage {
@@ -20,7 +22,7 @@ struct solver {
     struct stage stages[MOST_LEVELS];
     int last;
     bool is_profiled;
-    double squared_norm_of_b;
+    const struct matrix *matrix;
     void *a; /* the first stage's, if that is in double precision */
     void *b, *x, *r, *p, *q;
 };
@@ -50,6 +52,7 @@ struct solver *solver_create(const struct engine *engine, const struct hierarchy
     const struct matrix *a = &hierarchy->levels[0].a;
     struct solver *solver = allocate(1, sizeof *solver);
     solver->engine = engine;
+    solver->matrix = a;
     solver->last = hierarchy->count - 1;
     for (int depth = solver->last; depth >= 0; depth--) {
         profile_enter(depth, PHASE_UPLOAD);
@@ -62,7 +65,6 @@ struct solver *solver_create(const struct engine *engine, const struct hierarchy
     for (int row = 0; row < a->rows; row++)
         ones[row] = 1;
     solver->b = engine->vector_create(a->rows, DOUBLE, ones);
-    solver->squared_norm_of_b = (double)a->columns.total;
     free(ones);
     solver->x = engine->vector_create(a->rows, DOUBLE, NULL);
     solver->r = engine->vector_create(a->rows, DOUBLE, NULL);
@@ -129,12 +131,18 @@ static void cycle(const struct solver *solver, int depth)
     engine->apply(at->a, &(struct operands){FORM_SMOOTH, at->x, at->guess, at->b, at->weights});
 }
 
+/* From this rank's sum of squares. The right-hand side is all ones. */
+static double relative_norm(const struct solver *solver, double own)
+{
+    return sqrt(ranks_sum(own) / (double)solver->matrix->columns.total);
+}
+
 /* Steps along p, hands the new residual to the cycle, and returns its relative norm. */
 static double advance(const struct solver *solver, double alpha)
 {
     double own = solver->engine->advance(solver->x, solver->r, solver->stages[0].b, solver->p,
                                          solver->q, alpha);
-    return sqrt(ranks_sum(own) / solver->squared_norm_of_b);
+    return relative_norm(solver, own);
 }
 
 static double recompute_residual(const struct solver *solver)
@@ -165,8 +173,8 @@ static enum outcome iterate(const struct solver *solver, int *iterations)
             return INDEFINITE;
         ++*iterations;
         double residual = advance(solver, rho / curvature);
-        if (residual <= TOLERANCE || residual > MOST_GROWTH)
-            return residual <= TOLERANCE ? CONVERGED : STALLED;
+        if (residual <= AIM || residual > MOST_GROWTH)
+            return residual <= AIM ? CONVERGED : STALLED;
         previous = rho;
     }
     return STALLED;
@@ -180,11 +188,11 @@ struct solution solver_run(struct solver *solver, bool is_profiled)
     struct solution solution = {.relative_residual = recompute_residual(solver)};
     /* Rounding lets the recurrence drift from the true residual, so start again while that helps.
      */
-    while (solution.outcome == CONVERGED && solution.relative_residual > TOLERANCE) {
+    while (solution.outcome == CONVERGED && solution.relative_residual > AIM) {
         double before = solution.relative_residual;
         solution.outcome = iterate(solver, &solution.iterations);
         solution.relative_residual = recompute_residual(solver);
-        bool is_better = solution.relative_residual <= fmax(TOLERANCE, 0.9 * before);
+        bool is_better = solution.relative_residual <= fmax(AIM, 0.9 * before);
         if (solution.outcome == CONVERGED && !is_better)
             solution.outcome = STALLED;
     }
@@ -192,7 +200,26 @@ struct solution solver_run(struct solver *solver, bool is_profiled)
     return solution;
 }
 
-void solver_read(const struct solver *solver, double *x)
+double *solver_read(const struct solver *solver)
 {
+    double *x = allocate(numbering_size(&solver->matrix->columns), sizeof *x);
     solver->engine->vector_read(solver->x, x);
+    return x;
+}
+
+void solver_verify(const struct solver *solver, struct solution *solution)
+{
+    const struct matrix *a = solver->matrix;
+    double *x = solver_read(solver), sum = 0;
+    halo_update(&a->halo, x);
+    for (int row = 0; row < a->rows; row++) {
+        long double residual = 1;
+        for (int at = a->starts[row]; at < a->starts[row + 1]; at++)
+            residual -= (long double)a->values[at] * x[a->indices[at]];
+        sum += (double)(residual * residual);
+    }
+    free(x);
+    solution->relative_residual = relative_norm(solver, sum);
+    if (solution->outcome == CONVERGED && !(solution->relative_residual <= TOLERANCE))
+        solution->outcome = STALLED;
 }

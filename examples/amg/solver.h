@@ -23,7 +23,10 @@ void solver_free(struct solver *solver);
 
 /* Solves A x = 1 from x = 0. A profiled solve is slower, as it waits for the end of each phase. */
 struct solution solver_run(struct solver *solver, bool is_profiled);
-/* This rank's part of x. */
-void solver_read(const struct solver *solver, double *x);
+/* Recomputes the residual on the host, in extended precision: when x is huge, doubles can round a
+ * large residual to none. */
+void solver_verify(const struct solver *solver, struct solution *solution);
+/* This rank's part of x, with room for the ghosts. The caller frees it. */
+double *solver_read(const struct solver *solver);
 
 #endif

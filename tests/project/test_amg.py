@@ -193,7 +193,7 @@ REFUSALS = {
     "not positive definite: its coarsest": text_of(chain(30, diagonal=1.5)),
     "not positive definite: level": text_of(chain(900, diagonal=1.1)),
     "not positive definite: iteration": text_of(chain(300, beside=1.5)),
-    "singular": text_of(floating(0)),
+    "is singular or": text_of(floating(0)),
     "too ill-conditioned": text_of(floating(1e-10)),
 }
 
