@@ -32,7 +32,9 @@ def run_once(context: Context, ranks: int, command: Sequence[object]) -> dict[st
     return dict(json.loads(subprocess.check_output(words, env=environment, text=True)))
 
 
-def solvers(context: Context, grid: Sequence[int], side: int) -> dict[str, tuple[int, list[object]]]:
+def solvers(
+    context: Context, grid: Sequence[int], side: int
+) -> dict[str, tuple[int, list[object]]]:
     """The ranks and the command of each. They all solve the same matrix."""
     amg = context.method.build / "examples/amg/amg"
     hypre = context.method.build / "bench/amg/amg_hypre"

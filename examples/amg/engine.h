@@ -45,7 +45,7 @@ struct engine {
 extern const struct engine host_engine;
 
 /* Builds the kernels. One device is in use at a time. */
-const struct engine *device_engine_open(accel_device *device);
+const struct engine *device_engine_open(accel_device *chosen);
 void device_engine_close(void);
 
 #endif

@@ -220,6 +220,6 @@ void solver_verify(const struct solver *solver, struct solution *solution)
     }
     free(x);
     solution->relative_residual = relative_norm(solver, sum);
-    if (solution->outcome == CONVERGED && !(solution->relative_residual <= TOLERANCE))
-        solution->outcome = STALLED;
+    if (solution->outcome != INDEFINITE)
+        solution->outcome = solution->relative_residual <= TOLERANCE ? CONVERGED : STALLED;
 }

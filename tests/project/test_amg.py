@@ -5,6 +5,7 @@ import functools
 import json
 import os
 import sys
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any, TypeAlias
 
@@ -72,12 +73,12 @@ def solve_file(folder: Path, ranks: int, device: str, matrix: Array) -> dict[str
 
 
 def chain(size: int, diagonal: float = 2, beside: float = -1) -> Array:
-    return diagonal * np.eye(size) + beside * (np.eye(size, k=1) + np.eye(size, k=-1))
+    return np.array(diagonal * np.eye(size) + beside * (np.eye(size, k=1) + np.eye(size, k=-1)))
 
 
 def floating(anchor: float) -> Array:
     """A chain that only `anchor` keeps from being singular."""
-    return 0.37 * (chain(300) - np.diag([1 - anchor, *[0] * 298, 1]))
+    return np.array(0.37 * (chain(300) - np.diag([1 - anchor, *[0] * 298, 1])))
 
 
 @functools.cache
@@ -89,7 +90,7 @@ def network() -> Array:
     weights = np.zeros((1500, 1500))
     np.put_along_axis(weights, nearest, 10 ** random.uniform(-2, 2, nearest.shape), axis=1)
     weights += weights.T
-    return np.diag(weights.sum(axis=1) + 0.01) - weights
+    return np.array(np.diag(weights.sum(axis=1) + 0.01) - weights)
 
 
 def arrow() -> Array:
@@ -157,7 +158,7 @@ def test_double_precision_on_a_device_gives_the_residual_of_the_host() -> None:
     assert device["relative_residual"] == pytest.approx(host["relative_residual"], rel=1e-4)
 
 
-MATRICES = {
+MATRICES: dict[str, Callable[[], Array]] = {
     "irregular": network,
     "one dense row": arrow,
     "mixed signs": mixed_signs,
@@ -172,6 +173,11 @@ MATRICES = {
 @pytest.mark.parametrize("name", MATRICES)
 def test_a_matrix_file_is_solved(name: str, tmp_path: Path) -> None:
     solve_file(tmp_path, 3, "cpu", MATRICES[name]())
+
+
+def test_double_precision_takes_over_where_single_fails(tmp_path: Path) -> None:
+    matrix = chain(100, 3) + 1e11 * np.kron(np.eye(50), np.ones((2, 2)))
+    assert solve_file(tmp_path, 1, "cpu", matrix)["preconditioner"] == "double"
 
 
 def test_a_file_saved_on_windows_gives_the_same_solution(tmp_path: Path) -> None:
