@@ -14,6 +14,7 @@ import tables
 from case import SETS, SIZES
 from experiment import Context, Device, Experiment, Row
 from experiments import (
+    amg,
     check,
     cores,
     cuda,
@@ -43,6 +44,7 @@ EXPERIMENTS = {
         growth,
         libraries,
         check,
+        amg,
     )
 }
 DEVICE_COLUMNS = ("name", "model", "architecture", "compute_units", "driver_version")

@@ -7,7 +7,18 @@ import subprocess
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from experiment import LOSS, OURS, THEIRS, Context, Experiment, Figure, Row, SavedRow, group_by
+from experiment import (
+    LOSS,
+    OURS,
+    THEIRS,
+    Context,
+    Experiment,
+    Figure,
+    Row,
+    SavedRow,
+    Score,
+    group_by,
+)
 from experiments.cores import cpus_by_core
 from ranks import ONE_MACHINE
 from yardstick import format_row, print_now
@@ -85,4 +96,12 @@ def plot(rows: Sequence[SavedRow], figure: Figure) -> None:
     figure.axes[0].legend()
 
 
-EXPERIMENT = Experiment("amg", "the multigrid example, before, after and by hypre", measure, plot)
+def score(row: SavedRow) -> Score | None:
+    if not row["solver"].startswith("libaccel"):
+        return None
+    return Score(f"solve for {row['ranks']} ranks", 1e3 * float(row["solve_seconds"]), "ms")
+
+
+EXPERIMENT = Experiment(
+    "amg", "the multigrid example, before, after and by hypre", measure, plot, score=score
+)

@@ -246,7 +246,17 @@ def test_the_experiment_runs_and_hypre_takes_as_many_iterations(tmp_path: Path) 
     need_device("cpu")
     need_built("bench/amg/amg_hypre")
     suite = [sys.executable, ROOT / "bench/suite.py", "--build", BUILD, "--out", tmp_path]
-    run("taskset", "-c", min(os.sched_getaffinity(0)), *suite, "amg", "--size", "small")
+    run(
+        "taskset",
+        "-c",
+        min(os.sched_getaffinity(0)),
+        *suite,
+        "amg",
+        "--device",
+        "cpu",
+        "--size",
+        "small",
+    )
     rows = {row["solver"]: row for row in csv.DictReader((tmp_path / "amg.csv").open())}
     assert set(rows) == {"plain C", "hypre", "libaccel cpu"}
     assert abs(int(rows["libaccel cpu"]["iterations"]) - int(rows["hypre"]["iterations"])) <= 1
