@@ -284,6 +284,18 @@ static void long_kernels_are_right(void **state)
     }
 }
 
+static void literals_that_clang_cannot_evaluate_are_zero(void **state)
+{
+    (void)state;
+    FOR_EACH_PATH (reference) {
+        int out[2] = {-1, 4};
+        launch(&programs[reference], "divides_literals",
+               (struct run){.arguments = ARGUMENTS(BUFFER(out))});
+        assert_int_equal(out[0], 0);
+        assert_int_equal(out[1], 4);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -292,6 +304,7 @@ int main(void)
         cmocka_unit_test(memory_may_be_reached_in_two_ways),
         cmocka_unit_test(every_variant_contracts_alike),
         cmocka_unit_test(out_of_range_operations_have_one_value),
+        cmocka_unit_test(literals_that_clang_cannot_evaluate_are_zero),
         cmocka_unit_test(cuda_shifts_move_every_bit_out),
         cmocka_unit_test(queries_have_no_gpu_limits_and_take_any_dimension),
         cmocka_unit_test(each_work_item_has_its_own_struct_argument),

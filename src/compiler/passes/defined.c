@@ -62,11 +62,24 @@ static void define_division(struct unit *unit, LLVMValueRef division)
     ir_replace(division, result);
 }
 
+/* Clang has folded the same operations already where their operands were literals. A vector under
+ * construction starts as poison too, and is left so. */
+static void define_folded_operands(LLVMValueRef instruction)
+{
+    for (int i = LLVMIsAInsertElementInst(instruction) ? 1 : 0;
+         i < LLVMGetNumOperands(instruction) && !LLVMIsAShuffleVectorInst(instruction); i++) {
+        LLVMValueRef operand = LLVMGetOperand(instruction, i);
+        if (LLVMIsPoison(operand))
+            LLVMSetOperand(instruction, i, LLVMConstNull(LLVMTypeOf(operand)));
+    }
+}
+
 bool pass_define_operations(struct unit *unit)
 {
     FOR_EACH_FUNCTION (function, unit->module) {
         bool is_cuda_source = unit->language == LANGUAGE_CUDA && LLVMGetSubprogram(function);
         FOR_EACH_INSTRUCTION (instruction, function) {
+            define_folded_operands(instruction);
             switch (ir_opcode(instruction)) {
             case LLVMFPToSI: define_conversion(unit, instruction, "llvm.fptosi.sat"); break;
             case LLVMFPToUI: define_conversion(unit, instruction, "llvm.fptoui.sat"); break;

@@ -116,3 +116,10 @@ kernel void memset(global row *rows, int n)
     for (int i = 0; i < n; i++)
         rows[i] = (row){0};
 }
+
+kernel void divides_literals(global int *out)
+{
+    for (int i = 0; i < 7u / 0u % 3; i++)
+        out[1]++;
+    out[0] = (int)1e20f;
+}
