@@ -46,7 +46,9 @@ def print_help(text: str) -> None:
             elif columns:
                 print(f".TP\n\\fB{escaped(columns[1])}\\fR\n{escaped(columns[2])}")
             else:
-                print(("" if line[0] == " " or line[-1] != ":" else ".PP\n") + escaped(line.strip()))
+                print(
+                    ("" if line[0] == " " or line[-1] != ":" else ".PP\n") + escaped(line.strip())
+                )
 
 
 def print_table(title: str, rows: dict[str, str]) -> None:

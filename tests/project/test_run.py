@@ -80,8 +80,10 @@ def test_cuda_source_takes_a_grid(device: str) -> None:
 
 def test_vectors_structs_local_memory_and_null() -> None:
     np.save("p.npy", np.array([5, 2], np.int32))
-    accel_run("kinds.cl --items 4 --group 2 out=zeros v=1,2,-3,0.5 p=p.npy t=local none=null"
-              " --save out=out.npy")
+    accel_run(
+        "kinds.cl --items 4 --group 2 out=zeros v=1,2,-3,0.5 p=p.npy t=local none=null"
+        " --save out=out.npy"
+    )
     assert np.load("out.npy").tolist() == [[2, 4, -6, 1]] * 4
 
 
@@ -101,7 +103,9 @@ CUBE = np.arange(-12, 12).reshape(2, 3, 4)
         (np.array(7), "short", "i2"),
     ],
 )
-def test_other_types_and_orders_convert_exactly(values: Array, kernel_type: str, saved_type: str) -> None:
+def test_other_types_and_orders_convert_exactly(
+    values: Array, kernel_type: str, saved_type: str
+) -> None:
     through(values, kernel_type)
     saved = np.load("out.npy")
     assert saved.shape == values.shape and saved.dtype == saved_type
@@ -153,7 +157,9 @@ def test_each_version_is_read_and_damage_is_named() -> None:
 
 def test_random_buffers_follow_the_seed() -> None:
     def drawn(kernel_type: str, seed: int) -> Array:
-        accel_run(f"scale.cl -DT={kernel_type} --items 1 x=random:30x20 a=1 --seed {seed} --save x=o.npy")
+        accel_run(
+            f"scale.cl -DT={kernel_type} --items 1 x=random:30x20 a=1 --seed {seed} --save x=o.npy"
+        )
         return np.asarray(np.load("o.npy"))
 
     reals = drawn("float", 1)

@@ -51,7 +51,9 @@ def test_the_bare_installation_cannot_compile(bare: Path) -> None:
 
 
 @pytest.mark.parametrize("device", MAIN_DEVICES)
-def test_a_bundle_serves_overlapping_and_large_launches(bare: Path, bundle: Path, device: str) -> None:
+def test_a_bundle_serves_overlapping_and_large_launches(
+    bare: Path, bundle: Path, device: str
+) -> None:
     assert load(bare, bundle, device).stdout == RESULTS
 
 
@@ -107,7 +109,9 @@ def test_damaged_foreign_and_newer_bundles_are_refused(bare: Path, tmp_path: Pat
 def test_a_build_that_fails_keeps_the_old_file(tmp_path: Path) -> None:
     need_device("cpu")
     source, path = tmp_path / "k.cu", tmp_path / "k.accel"
-    source.write_text('__global__ void k() { asm volatile("membar.gl;"); }\n__global__ void fine() {}\n')
+    source.write_text(
+        '__global__ void k() { asm volatile("membar.gl;"); }\n__global__ void fine() {}\n'
+    )
     path.write_text("earlier")
     for options, status, words in [
         (["--target=sse2"], 1, "for sse2: kernel 'k' cannot run there"),
@@ -122,7 +126,9 @@ def test_a_build_that_fails_keeps_the_old_file(tmp_path: Path) -> None:
 
 def test_the_cache_is_shown_and_cleared(tmp_path: Path) -> None:
     def cache(*words: str) -> dict[str, object]:
-        return dict(json.loads(run(ACCEL, "cache", "--json", *words, XDG_CACHE_HOME=tmp_path).stdout))
+        return dict(
+            json.loads(run(ACCEL, "cache", "--json", *words, XDG_CACHE_HOME=tmp_path).stdout)
+        )
 
     need_device("cpu")
     folder = tmp_path / "accel"

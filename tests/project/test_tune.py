@@ -38,7 +38,11 @@ def test_the_table_ranks_what_keeps_the_output(device: str) -> None:
     with open("out.csv", newline="") as file:
         rows = list(csv.DictReader(file))
     passed, dropped = rows[:3], rows[3:]
-    assert {(row["WORK"], row["group"]) for row in passed} == {("1", "32"), ("1", "128"), ("4", "32")}
+    assert {(row["WORK"], row["group"]) for row in passed} == {
+        ("1", "32"),
+        ("1", "128"),
+        ("4", "32"),
+    }
     assert [row["rank"] for row in rows] == ["1", "2", "3", "", "", "", "", ""]
     assert passed == sorted(passed, key=lambda row: float(row["seconds"]))
     assert all(row["outcome"] == "failed" for row in dropped)
