@@ -24,6 +24,7 @@ from experiments import (
     nbody,
     overhead,
     roofline,
+    rv32,
     streams,
     twins,
 )
@@ -45,6 +46,7 @@ EXPERIMENTS = {
         libraries,
         check,
         amg,
+        rv32,
     )
 }
 DEVICE_COLUMNS = ("name", "model", "architecture", "compute_units", "driver_version")

@@ -155,5 +155,6 @@ static void conversions_round_and_saturate(void **state)
 int main(void)
 {
     const struct CMUnitTest tests[] = {cmocka_unit_test(conversions_round_and_saturate)};
-    return run_on_backends("cpu cuda", tests, ARRAY_LEN(tests));
+    return run_on_backends(getenv("ACCEL_BACKEND_PATH") ? NULL : "cpu cuda", tests,
+                           ARRAY_LEN(tests));
 }

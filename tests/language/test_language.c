@@ -2,6 +2,7 @@
 #include "harness.h"
 
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -166,5 +167,6 @@ int main(void)
         cmocka_unit_test(printf_takes_a_format_chosen_at_run_time),
         cmocka_unit_test(what_is_absent_is_refused_by_name),
     };
-    return run_on_backends("cpu cuda", tests, ARRAY_LEN(tests));
+    return run_on_backends(getenv("ACCEL_BACKEND_PATH") ? NULL : "cpu cuda", tests,
+                           ARRAY_LEN(tests));
 }

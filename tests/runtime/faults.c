@@ -63,7 +63,8 @@ static void ids_past_2_to_the_31_do_not_wrap(void **state)
     accel_status status =
         accel_kernel_launch(kernel, f->stream, ITEMS(edge + 5), ACCEL_ARGS(out, edge));
     if (status != ACCEL_OK &&
-        (strcmp(f->info->backend, "opencl") == 0 || strcmp(f->info->backend, "check") == 0)) {
+        (strcmp(f->info->backend, "opencl") == 0 || strcmp(f->info->backend, "check") == 0 ||
+         f->info->kind == ACCEL_DEVICE_SIMULATED)) {
         assert_fails(status, ACCEL_ERROR_OUT_OF_RANGE, "limit of 2^31");
         accel_buffer_release(out);
         accel_kernel_release(kernel);
@@ -229,11 +230,16 @@ static void keep_status(accel_status status, void *data)
 static void a_failure_in_queued_work_is_reported_once_on_its_stream(void **state)
 {
     const struct fixture *f = *state;
-    /* A GPU does not survive a failed assertion. */
-    if (strcmp(f->info->backend, "cpu") != 0 && strcmp(f->info->backend, "check") != 0)
+    /* A GPU does not survive a failed assertion, and a driver may not report one. */
+    if (f->info->kind == ACCEL_DEVICE_GPU || f->info->remote ||
+        strcmp(f->info->backend, "opencl") == 0)
         skip();
+    bool has_assert = f->info->features & ACCEL_FEATURE_CUDA;
     accel_kernel *kernel =
-        build_kernel(f, "__global__ void doubt(int n) { assert(n > 0); }", "doubt");
+        build_kernel(f,
+                     has_assert ? "__global__ void doubt(int n) { assert(n > 0); }"
+                                : "kernel void doubt(int n) { if (!n) __builtin_trap(); }",
+                     "doubt");
     accel_status seen = ACCEL_OK;
     accel_event *event;
     assert_ok(accel_kernel_launch(kernel, f->stream, ITEMS(1), ACCEL_ARGS(0)));
@@ -244,7 +250,8 @@ static void a_failure_in_queued_work_is_reported_once_on_its_stream(void **state
     accel_event_release(event);
     accel_device_pool_trim(f->device);
     assert_ok(accel_stream_wait(accel_device_stream(f->device)));
-    assert_fails(accel_stream_wait(f->stream), ACCEL_ERROR_KERNEL, "doubt", "n > 0");
+    assert_fails(accel_stream_wait(f->stream), ACCEL_ERROR_KERNEL, "doubt",
+                 has_assert ? "n > 0" : "trapped");
     assert_int_equal(seen, ACCEL_ERROR_KERNEL);
     assert_ok(accel_device_wait(f->device));
     accel_kernel_release(advance_kernel(f));
