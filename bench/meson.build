@@ -44,3 +44,12 @@ endif
 subdir('amg')
 subdir('libraries')
 subdir('twins')
+
+if mpi_dep.found()
+  executable(
+    'remote_device',
+    'remote/main.c',
+    include_directories: source_include,
+    dependencies: accel_mpi_dep,
+  )
+endif

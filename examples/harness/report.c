@@ -62,11 +62,11 @@ static void print_cell(double value, int decimals)
 
 static void print_table(void)
 {
-    printf("%-12s %-12s %10s %10s %10s  %-7s %s\n", "device", "variant", "ms", "GFLOP/s", "GB/s",
+    printf("%-14s %-12s %10s %10s %10s  %-7s %s\n", "device", "variant", "ms", "GFLOP/s", "GB/s",
            "result", "model");
     for (const struct row *row = rows; row < rows + row_count; row++) {
         const struct example_result *result = &row->result;
-        printf("%-12s %-12s", row->device, result->variant);
+        printf("%-14s %-12s", row->device, result->variant);
         print_cell(result->seconds * 1e3, 3);
         print_cell(result->flops / result->seconds / 1e9, 1);
         print_cell(result->bytes / result->seconds / 1e9, 1);

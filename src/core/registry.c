@@ -2,6 +2,7 @@
 
 #include "common/print.h"
 #include "core/compiled.h"
+#include "core/environment.h"
 #include "core/handle.h"
 #include "core/stream.h"
 
@@ -236,6 +237,8 @@ static struct device_entry *module_find(struct module *module, const char *name)
 
 static bool module_is_named_in(const struct module *module, const char *device_name)
 {
+    if (strncmp(device_name, "rank", strlen("rank")) == 0 && strchr(device_name, '/'))
+        device_name = "mpi";
     size_t length = strcspn(device_name, ":");
     return strncmp(module->info.name, device_name, length) == 0 && !module->info.name[length];
 }
@@ -249,6 +252,19 @@ static struct device_entry *find_named(const char *name)
     for (struct module *module = modules; module && !entry; module = module->next)
         entry = module_find(module, name);
     return entry;
+}
+
+/* Servers wait until their program has met them, so one that never did must before it ends.
+ * mpirun makes each rank the leader of a process group, which tells it from its children. */
+__attribute__((destructor)) static void meet_waiting_servers(void)
+{
+    if (environment_number("OMPI_NUM_APP_CTX", 0) < 2 || getpgrp() != getpid() || process_forked)
+        return;
+    char *saved = registry_lock();
+    for (struct module *module = modules; module; module = module->next)
+        if (module_is_named_in(module, "mpi"))
+            module_start(module);
+    registry_unlock(saved);
 }
 
 /* The unstarted back end that might offer the most, if that is more than `rank`. */

@@ -8,7 +8,8 @@ from pathlib import Path
 
 import pytest
 
-from product import BUILD, ROOT, device_names, listing, run
+from product import BUILD, ROOT, device_names, listing, need_built, need_device, run
+from ranks import ONE_MACHINE
 
 FIRST_PROGRAM = ROOT / "examples/first_program.c"
 CMAKE_PROJECT = """\
@@ -88,3 +89,19 @@ def test_cmake(tree: Tree, tmp_path: Path) -> None:
     run("cmake", "--build", tmp_path)
     assert str(tree.prefix) in run("ldd", tmp_path / "first").stdout
     check_first_program(tmp_path / "first", device_names(tree.command)[:1])
+
+
+def test_the_moved_tree_serves_and_has_a_package_for_mpi(tree: Tree, tmp_path: Path) -> None:
+    need_built("src/backend_mpi/accel-serve")
+    need_device("cpu")
+    package = ["pkg-config", "--cflags", "--libs", "accel-mpi"]
+    flags = shlex.split(run(*package, PKG_CONFIG_PATH=tree.libdir / "pkgconfig").stdout)
+    source, program = tmp_path / "own.c", tmp_path / "own"
+    source.write_text("#include <accel_mpi.h>\nint main(void) { accel_mpi_disconnect(); }\n")
+    run("cc", source, "-o", program, *flags)
+    run(program)
+    ranks = ["-n", 1, tree.command, "devices", ":", "-n", 1, tree.command, "serve"]
+    job = run(
+        "mpirun", "--oversubscribe", "--timeout", 100, *ranks, status=0, cwd=None, **ONE_MACHINE
+    )
+    assert "rank1/cpu" in job.stdout

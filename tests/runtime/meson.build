@@ -23,6 +23,7 @@ support_dep = declare_dependency(
   dependencies: harness_dep,
 )
 
+runtime_programs = {}
 foreach name : [
   'arguments',
   'buffer',
@@ -41,6 +42,7 @@ foreach name : [
   'threads',
 ]
   program = executable(name, name + '.c', dependencies: support_dep)
+  runtime_programs += {name: program}
   test(name, program, suite: 'runtime', env: test_env, depends: mock_modules, timeout: 240)
   if name in ['stream', 'threads']
     traced_env = test_env + {'ACCEL_TRACE': meson.current_build_dir() / name + '.json'}

@@ -6,11 +6,21 @@
 
 static atomic_uint lane_count;
 
+/* `check` stays at home: it must see the program's own buffers and waits, or it would miss bugs. */
+static const accel_device_info *lent_device(size_t index)
+{
+    const accel_device_info *info;
+    for (size_t i = 0; (info = accel_device_at(ACCEL_SCOPE_LOCAL, i)); i++)
+        if (strcmp(info->backend, "check") != 0 && index-- == 0)
+            break;
+    return info;
+}
+
 struct bytes server_list_devices(void)
 {
     struct section_writer list = {0};
     const accel_device_info *info;
-    for (size_t i = 0; (info = accel_device_at(ACCEL_SCOPE_LOCAL, i)); i++) {
+    for (size_t i = 0; (info = lent_device(i)); i++) {
         section_write(&list, PART_INFO, info, sizeof *info);
         part_write_text(&list, PART_TEXT, info->name);
         part_write_text(&list, PART_TEXT, info->model);
@@ -55,9 +65,7 @@ static accel_status serve_lane_create(struct lane *none, struct request *request
     accel_device *device = parent ? accel_device_retain(parent->device) : NULL;
     accel_stream *stream = NULL;
     accel_status status =
-        parent ? ACCEL_OK
-               : accel_device_open(
-                     accel_device_at(ACCEL_SCOPE_LOCAL, request->command->value)->name, &device);
+        parent ? ACCEL_OK : accel_device_open(lent_device(request->command->value)->name, &device);
     if (status == ACCEL_OK)
         status = accel_stream_create(device, &stream);
     accel_device_release(device);

@@ -1,0 +1,1 @@
+kernel void spin(volatile global int *x) { while (!*x) continue; }
