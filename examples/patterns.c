@@ -50,8 +50,11 @@ static void show_race(accel_device *device)
     accel_buffer *out = example_buffer(device, ACCEL_TYPE_U32, COUNTERS, NULL);
     accel_buffer *values = example_buffer(device, ACCEL_TYPE_U32, count, in);
     check(accel_kernel_launch(racy, NULL, &range, ACCEL_ARGS(out, values, NULL, count)));
-    if (accel_device_wait(device) != ACCEL_OK)
-        printf("racy failed on %s: %s\n", name, accel_last_error());
+    accel_status status = accel_device_wait(device);
+    if (status == ACCEL_ERROR_CHECK) /* try --device check */
+        printf("%s\n", accel_last_error());
+    else
+        check(status);
 
     uint32_t counters[COUNTERS], sum = 0;
     check(accel_buffer_read(out, NULL, 0, sizeof counters, counters));
