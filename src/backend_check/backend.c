@@ -25,6 +25,8 @@ static accel_status start(const accel_backend_device **devices, size_t *count)
     device.info.kind = ACCEL_DEVICE_SIMULATED;
     device.info.compute_units = 1;
     device.info.lanes = CPU_WARP_SIZE;
+    /* The origin of an uninitialized value has 32 bits for its index. */
+    device.info.max_buffer_bytes = smaller(device.info.max_buffer_bytes, UINT64_C(1) << 32);
     /* Or the core would read and write buffers itself, unseen. */
     device.info.features &= ~(uint32_t)ACCEL_FEATURE_HOST_MEMORY;
     *devices = &device;

@@ -6,6 +6,9 @@
 
 #include <pthread.h>
 
+/* Left after each allocation, so that a pointer just past one is never taken for the next. */
+enum { GAP_BYTES = 256 };
+
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER; /* of the list, its sizes and counts */
 static LIST_HEAD(, block) blocks;
 
@@ -81,14 +84,14 @@ static accel_status allocate(void *device, size_t size, accel_backend_memory *ou
 {
     (void)device;
     bool zeroed;
-    void *base = memory_allocate(size, &zeroed);
+    void *base = memory_allocate(size + GAP_BYTES, &zeroed);
     struct block *block = base ? block_create(base, size, NULL) : NULL;
     if (block) {
         *out = (accel_backend_memory){block, (uintptr_t)base, size, zeroed};
         return ACCEL_OK;
     }
     if (base)
-        memory_free(base, size);
+        memory_free(base, size + GAP_BYTES);
     return cpu_core->fail(ACCEL_ERROR_OUT_OF_MEMORY, "check has no room for %zu bytes", size);
 }
 
@@ -96,7 +99,7 @@ static void deallocate(void *device, const accel_backend_memory *memory)
 {
     (void)device;
     block_release(memory->handle);
-    memory_free((void *)memory->address, memory->size);
+    memory_free((void *)memory->address, memory->size + GAP_BYTES);
 }
 
 /* Two buffers over the same memory must agree on what is in it. */

@@ -9,6 +9,9 @@ static const char optimization[] =
     "function(sroa,early-cse<memssa>,instcombine<no-verify-fixpoint>,simplifycfg,"
     "[loop-mssa(loop-rotate,licm),instsimplify,]adce,simplifycfg)";
 
+/* Little can move past the check device's hooks, and LLVM takes quadratic time to learn that. */
+static const char check_optimization[] = "function(early-cse,adce)";
+
 /* The group that is suggested for a kernel that can take any. */
 enum { TILE_ITEMS = 256 };
 
@@ -157,7 +160,8 @@ bool reference_build(struct unit *unit, struct kernel *kernel)
     if (!unit_run_passes(unit, "always-inline"))
         return false;
     reference_lower(unit, item_function);
-    if (!unit->options.no_optimization && !unit_run_passes(unit, optimization))
+    if (!unit->options.no_optimization &&
+        !unit_run_passes(unit, unit->target.check ? check_optimization : optimization))
         return false;
     if (is_foreign(unit)) {
         LLVMDeleteFunction(entry);
