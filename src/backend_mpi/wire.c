@@ -75,7 +75,9 @@ int wire_rank(void)
 
 void wire_abort(const char *reason)
 {
-    fprintf(stderr, "libaccel: rank %d ends the job: %s\n", own_rank, reason);
+    int rank;
+    MPI_Comm_rank(MPI_COMM_WORLD, &rank);
+    fprintf(stderr, "libaccel: rank %d ends the job: %s\n", rank, reason);
     MPI_Abort(MPI_COMM_WORLD, EXIT_FAILURE);
     abort();
 }

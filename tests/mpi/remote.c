@@ -93,10 +93,11 @@ static void check_direct_copy(const struct fixture *source, const struct fixture
     accel_buffer *from = make_buffer(source, SPAN, data), *to = make_buffer(target, SPAN, NULL);
     accel_stream *stream = (pushed ? source : target)->stream;
     size_t before = bytes_moved;
-    assert_ok(accel_rect_copy(stream, &(accel_rect_desc){.dims = 3,
-                                                         .size = {ROW, ROWS, SLICES},
-                                                         .to = {to, .row_pitch = ROW + 1},
-                                                         .from = {from, NULL, 7, PITCH}}));
+    assert_ok(accel_rect_copy(stream,
+                              &(accel_rect_desc){.dims = 3,
+                                                 .size = {ROW, ROWS, SLICES},
+                                                 .to = {to, .row_pitch = ROW + 1},
+                                                 .from = {from, .offset = 7, .row_pitch = PITCH}}));
     assert_ok(accel_stream_wait(stream));
     assert_buffer_equal(target, to, wanted);
     assert_ok(accel_buffer_copy(to, stream, 0, SPAN, from, 0));

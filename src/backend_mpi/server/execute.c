@@ -171,7 +171,8 @@ static accel_status serve_launch(struct lane *lane, struct request *request)
             status = binding_view(binding, &args[count].value.buffer);
     }
     if (status == ACCEL_OK)
-        status = accel_kernel_launch(kernel, lane->stream, &launch->range, count, args);
+        status =
+            accel_kernel_launch(kernel, lane->stream, &launch->range, count, count ? args : NULL);
     while (count--)
         if (args[count].kind == ACCEL_ARG_BUFFER)
             accel_buffer_release(args[count].value.buffer);
