@@ -92,7 +92,7 @@ def test_cmake(tree: Tree, tmp_path: Path) -> None:
 
 
 def test_the_moved_tree_serves_and_has_a_package_for_mpi(tree: Tree, tmp_path: Path) -> None:
-    need_built("src/backend_mpi/accel-serve")
+    need_built("src/backend_mpi/backend_mpi.so")
     need_device("cpu")
     package = ["pkg-config", "--cflags", "--libs", "accel-mpi"]
     flags = shlex.split(run(*package, PKG_CONFIG_PATH=tree.libdir / "pkgconfig").stdout)
