@@ -4,11 +4,27 @@
 #include "session.h"
 
 #include <dlfcn.h>
+#include <errno.h>
+#include <limits.h>
+#include <stdio.h>
+#include <sys/stat.h>
 
 #define LIBRARY "libaccel_mpi.so.0"
 
 static const accel_backend_host *core;
 static accel_backend table;
+
+/* MPI starts once for a rank, whose parents and children have the same environment. The mark is
+ * left in a folder of mpirun's, which goes when the job does. */
+static bool rank_is_taken(void)
+{
+    const char *folder = secure_getenv("PMIX_SERVER_TMPDIR"), *rank = secure_getenv("PMIX_ID");
+    if (!folder || !rank)
+        return false;
+    char mark[PATH_MAX];
+    snprintf(mark, sizeof mark, "%s/accel-%s", folder, rank);
+    return mknod(mark, S_IFREG | S_IRUSR, 0) != 0 && errno == EEXIST;
+}
 
 static accel_status load(void **library)
 {
@@ -18,6 +34,10 @@ static accel_status load(void **library)
     if (dlopen("libmpi.so.40", RTLD_LAZY | RTLD_NOLOAD))
         return core->fail(ACCEL_ERROR_NOT_FOUND,
                           "a program that uses MPI itself must call accel_mpi_connect()");
+    if (rank_is_taken())
+        return core->fail(
+            ACCEL_ERROR_NOT_FOUND,
+            "another process of this rank has met the servers, which is possible once");
     *library = dlopen(LIBRARY, RTLD_NOW | RTLD_GLOBAL);
     return *library ? ACCEL_OK : core->fail(ACCEL_ERROR_NOT_FOUND, "%s", dlerror());
 }

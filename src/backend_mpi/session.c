@@ -169,9 +169,8 @@ int accel_mpi_serve_job_(void)
 
 static accel_status connect_to_job(void)
 {
-    /* Open MPI would take over the program's signals, and its children would claim its rank. */
+    /* Open MPI would take over the program's signals. */
     setenv("OMPI_MCA_opal_signal", "", false);
-    unsetenv("OMPI_NUM_APP_CTX");
     start_mpi();
     atexit(finalize_mpi);
     return accel_mpi_connect(MPI_COMM_WORLD);

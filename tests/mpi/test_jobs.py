@@ -79,6 +79,13 @@ def test_servers_leave_with_a_program_that_never_calls_on_them() -> None:
     assert run(*job(CLIENT, "open"), ACCEL_DEVICE="cpu").stdout == "ready\n"
 
 
+def test_one_process_of_a_rank_meets_the_servers() -> None:
+    profiled = run(*job(ACCEL, "profile", CLIENT, "open"), ACCEL_DEVICE="rank1/cpu")
+    assert "ready" in profiled.stdout
+    twice = job("sh", "-c", '"$0" open && "$0" open', CLIENT)
+    assert "possible once" in run(*twice, status=1, ACCEL_DEVICE="rank1/cpu").stderr
+
+
 def test_an_unchanged_program_gives_the_same_output() -> None:
     program = need_built("examples/first_program")
     local = run(program, ACCEL_DEVICE="cpu").stdout
