@@ -136,6 +136,16 @@ static void an_approximation_of_a_constant_is_left_to_the_gpu(void **state)
     assert_true(yields("k.cl", source, "--kernel k --argument 1=3", "accel$zero"));
 }
 
+static void a_sum_after_a_loop_adds_no_work_to_the_loop(void **state)
+{
+    static const char source[] = "kernel void k(global float *x, int limit) {"
+                                 "  int steps = 0; float v = x[get_global_id(0)];"
+                                 "  while (steps < limit && v <= 256) { v *= v; steps++; }"
+                                 "  x[get_global_id(0)] = steps + 1000; }";
+    assert_true(yields("k.cl", source, "", ", 1000;"));
+    assert_false(yields("k.cl", source, "", ", -999;"));
+}
+
 static void a_newer_gpu_gets_the_newest_known_target(void **state)
 {
     assert_true(
@@ -155,6 +165,7 @@ int main(void)
         cmocka_unit_test(math_does_not_tie_a_kernel_to_its_groups),
         cmocka_unit_test(llvms_faults_are_repaired),
         cmocka_unit_test(an_approximation_of_a_constant_is_left_to_the_gpu),
+        cmocka_unit_test(a_sum_after_a_loop_adds_no_work_to_the_loop),
         cmocka_unit_test(a_newer_gpu_gets_the_newest_known_target),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -104,6 +104,7 @@ bool ptx_build(struct unit *unit)
         {"repair", ptx_repair},
         {"read-only", ptx_mark_read_only_loads},
         {"approximations", ptx_keep_approximations},
+        {"final-counts", ptx_hide_final_counts},
     };
     struct string_list notes = {0};
     return unit_run_table(unit, lowering, ARRAY_LEN(lowering)) &&

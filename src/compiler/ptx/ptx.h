@@ -25,6 +25,7 @@ bool ptx_prepare_memory(struct unit *unit);
 bool ptx_mark_read_only_loads(struct unit *unit);
 bool ptx_keep_approximations(struct unit *unit);
 bool ptx_repair(struct unit *unit);
+bool ptx_hide_final_counts(struct unit *unit);
 void ptx_write_repaired(FILE *out, const char *text, size_t size);
 /* Adds a line to `notes` for each variable that the back end must connect. */
 bool ptx_share_variables(struct unit *unit, struct string_list *notes);

@@ -103,6 +103,50 @@ bool ptx_repair(struct unit *unit)
     return true;
 }
 
+static bool adds_constant(LLVMValueRef value)
+{
+    return LLVMIsAInstruction(value) && ir_opcode(value) == LLVMAdd &&
+           LLVMIsAConstantInt(LLVMGetOperand(value, 1));
+}
+
+/* The next value of the counter of a loop of one block; NULL for anything else. */
+static LLVMValueRef next_count(LLVMValueRef counter)
+{
+    for (unsigned i = 0; LLVMIsAPHINode(counter) && i < LLVMCountIncoming(counter); i++) {
+        LLVMValueRef next = LLVMGetIncomingValue(counter, i);
+        if (LLVMGetIncomingBlock(counter, i) == LLVMGetInstructionParent(counter) &&
+            adds_constant(next) && LLVMGetOperand(next, 0) == counter)
+            return next;
+    }
+    return NULL;
+}
+
+/* Where a constant is added to a counter after its loop, LLVM's strength reduction would have the
+ * loop count the sum instead, and subtract again in every round. It cannot see through a move. */
+bool ptx_hide_final_counts(struct unit *unit)
+{
+    static const char text[] = "mov.b32 $0, $1;", constraints[] = "=r,r";
+    LLVMTypeRef word = ir_integer_type(unit, 32), type = LLVMFunctionType(word, &word, 1, false);
+    LLVMValueRef move = LLVMGetInlineAsm(type, text, strlen(text), constraints, strlen(constraints),
+                                         false, false, LLVMInlineAsmDialectATT, false);
+    FOR_EACH_FUNCTION (function, unit->module) {
+        FOR_EACH_INSTRUCTION (sum, function) {
+            if (LLVMTypeOf(sum) != word || !adds_constant(sum))
+                continue;
+            LLVMValueRef next = next_count(LLVMGetOperand(sum, 0));
+            if (!next || LLVMGetInstructionParent(next) == LLVMGetInstructionParent(sum))
+                continue;
+            LLVMSetNUW(next, false); /* its last value may have been unused until now */
+            LLVMSetNSW(next, false);
+            LLVMBuilderRef builder = ir_before(unit, sum);
+            LLVMValueRef rest = LLVMConstSub(LLVMGetOperand(sum, 1), LLVMGetOperand(next, 1));
+            LLVMValueRef count = LLVMBuildCall2(builder, type, move, &next, 1, "");
+            ir_replace(sum, LLVMBuildAdd(builder, count, rest, ""));
+        }
+    }
+    return true;
+}
+
 /* The driver takes the negation and the absolute value of -32768 for +32768 when the 16-bit result
  * is widened or compared. It does wrap a product. */
 void ptx_write_repaired(FILE *out, const char *text, size_t size)
