@@ -14,6 +14,7 @@
 
 enum {
     CHUNK_BYTES = 2 << 20,
+    SMALLEST_PIECE_BYTES = 512 << 10,
     MAX_WORKERS = 12,
     /* With fewer, a worker does not repay its start. */
     CHUNKS_PER_WORKER = 2,
@@ -56,7 +57,11 @@ struct staging {
 static struct cutting cut(const accel_backend_copy *copy)
 {
     struct cutting cutting = {copy, .total = 1};
-    size_t room = CHUNK_BYTES;
+    size_t room = CHUNK_BYTES, bytes = copy->size[0] * copy->size[1] * copy->size[2];
+    /* A short blocking copy gets shorter pieces, so that its steps overlap too. */
+    while (copy->blocking && room > SMALLEST_PIECE_BYTES &&
+           bytes < room * MAX_WORKERS * CHUNKS_PER_WORKER)
+        room /= 2;
     for (unsigned d = 0; d < 3; d++) {
         cutting.size[d] = smaller(copy->size[d], room);
         cutting.count[d] = divide_up(copy->size[d], cutting.size[d]);
