@@ -6,6 +6,7 @@ typedef unsigned long ulong;
 #define local __shared__
 #define reqd_work_group_size(x, y, z) launch_bounds((x) * (y) * (z))
 #define barrier(fences) __syncthreads()
+#define clz __clz
 
 #define PICK(vector, dim) ((size_t)((dim) == 0 ? vector.x : vector.y))
 #define get_local_id(dim) PICK(threadIdx, dim)

@@ -1,5 +1,6 @@
 """The native twins are right, and the experiments on the examples measure what they promise."""
 
+import ctypes
 import json
 import sys
 from pathlib import Path
@@ -28,6 +29,17 @@ def test_each_twin_is_right(api: str, example: str, size: int, variants: str) ->
     report = json.loads(run(twin, "--example", example, "--size", size, "--json").stdout)
     assert [result["variant"] for result in report["results"]] == variants.split()
     assert all(result["correct"] for result in report["results"])
+
+
+@pytest.mark.parametrize("example", [case[0] for case in CASES])
+def test_nvrtc_compiles_each_kernel_file_which_needs_no_gpu(example: str) -> None:
+    libraries = run("ldd", need_built("bench/twins/twin_cuda")).stdout.split()
+    nvrtc = ctypes.CDLL(next(word for word in libraries if "/libnvrtc" in word))
+    source = (ROOT / "bench/twins/opencl_c.cuh").read_bytes()
+    source += (ROOT / f"examples/{example}.cl").read_bytes().replace(b"global ", b"")
+    program = ctypes.c_void_p()
+    assert nvrtc.nvrtcCreateProgram(ctypes.byref(program), source, None, 0, None, None) == 0
+    assert nvrtc.nvrtcCompileProgram(program, 1, (ctypes.c_char_p * 1)(b"-default-device")) == 0
 
 
 @pytest.mark.parametrize(
