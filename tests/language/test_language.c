@@ -9,6 +9,10 @@
 static void run_self_check(const struct fixture *fixture, accel_program *program, const char *name)
 {
     enum { MEMORY_BYTES = 64 << 10 };
+    if (fixture->info->lanes == 1 && strstr(name, "in_any_lane")) {
+        print_message("[  SKIPPED ] %s: %s has one lane\n", name, fixture->info->name);
+        return;
+    }
     accel_kernel *kernel;
     assert_ok(accel_kernel_create(program, name, &kernel));
     accel_buffer *result = make_buffer(fixture, sizeof(int), NULL);

@@ -62,14 +62,14 @@ extern const accel_backend_loader loader;
 
 /* Finds the firmware, which programs are linked with. */
 accel_status program_start(void);
-/* The string constant at a core's `address`, or a placeholder if there is none. */
-const char *program_string(const void *program, uint64_t address);
+/* The program's string constant at `address`, or a placeholder if there is none. */
+const char *program_string(const void *handle, uint64_t address);
 
 /* ---- launch.c ---- */
 
 /* A launch, kept until its turn. The caller frees it. */
 struct job;
-accel_status job_create(const accel_backend_launch *launch, struct job **out);
+accel_status job_create(const accel_backend_launch *work, struct job **out);
 /* Returns the cycles that it took. On failure it writes a message. */
 uint64_t job_run(const struct job *job, char message[MESSAGE_BYTES]);
 

@@ -7,7 +7,7 @@ _start:
     call run_groups
     ecall
 
-/* void switch_stack(void **from, void *to, void *floor): 64 bytes of frame, with ra at the bottom. */
+/* void switch_stack(void **from, void *to, void *floor): its frame is 64 bytes, with ra first. */
     .macro each_saved instruction
     .set place, 0
     .irp name, ra, s0, s1, s2, s3, s4, s5, s6, s7, s8, s9, s10, s11

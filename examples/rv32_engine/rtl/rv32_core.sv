@@ -171,13 +171,15 @@ module rv32_core (
             end
             LOAD, STORE: begin
               next_state = ACCESS;
-              next_address = a + (opcode == LOAD ? immediate(instruction) : store_offset(instruction));
+              next_address = a +
+                  (opcode == LOAD ? immediate(instruction) : store_offset(instruction));
               if ((next_address[1:0] & {funct3[1], |funct3[1:0]}) != 0)
                 next_fault = rv32::FAULT_MISALIGNED;
             end
             JAL, JALR: begin
               result  = pc + 4;
-              next_pc = opcode == JAL ? pc + jump_offset(instruction) : (a + immediate(instruction)) & ~1;
+              if (opcode == JAL) next_pc = pc + jump_offset(instruction);
+              else next_pc = (a + immediate(instruction)) & ~1;
             end
             LUI: result = {instruction[31:12], 12'b0};
             AUIPC: result = pc + {instruction[31:12], 12'b0};
@@ -226,7 +228,8 @@ module rv32_core (
       end else if (state == EXECUTE) begin
         address <= next_address;
         write_data <= b << {next_address[1:0], 3'b0};
-        write_mask <= opcode != STORE ? 0 : {{2{funct3[1]}}, |funct3[1:0], 1'b1} << next_address[1:0];
+        write_mask <= opcode != STORE ? 0 :
+            {{2{funct3[1]}}, |funct3[1:0], 1'b1} << next_address[1:0];
       end
     end else if (start) begin
       state <= FIRST_FETCH;

@@ -1,5 +1,5 @@
-// An array of cores that run the work-groups of one launch. A fault in any core, or the cycle limit,
-// stops them all.
+// An array of cores that run the work-groups of one launch. A fault in any core, or the cycle
+// limit, stops them all.
 module rv32_engine #(
     parameter int CORES = 4,  // up to 32
     parameter int CORE_BYTES = 1 << 16,  // a power of two

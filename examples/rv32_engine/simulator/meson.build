@@ -6,9 +6,11 @@ board_library = custom_target(
   command: [
     verilate,
     ['--cc', '--exe', '--build', '-j', '2', '-O3', '--x-assign', 'fast', '--x-initial', 'fast'],
+    # That optimizer would do an idle core's arithmetic in every cycle.
+    '-fno-dfg',
     ['--output-split', '0', '--Mdir', meson.current_build_dir() / 'model'],
     ['-CFLAGS', '-fPIC', '-LDFLAGS', '-shared -Wl,-soname,librv32_board.so'],
-    ['-MAKEFLAGS', '-s OPT_FAST=-O1 OPT_GLOBAL=-O1', '-o', '../librv32_board.so'],
+    ['-MAKEFLAGS', '-s OPT_FAST=-O2 OPT_GLOBAL=-O1', '-o', '../librv32_board.so'],
     [rtl, meson.current_source_dir() / 'board.cpp'],
   ],
   install: true,

@@ -134,6 +134,7 @@ static void times_are_cycles_and_cores_share_the_groups(void **state)
 }
 
 /* Each row has three operands, and then the results. `digits` is the type's precision. */
+// NOLINTBEGIN(bugprone-macro-parentheses): `real` is a type
 #define CHECK_EXACT(real, digits, smallest)                                                        \
     static void exact_math_matches_libm_for_##real(void **state)                                   \
     {                                                                                              \
@@ -168,6 +169,7 @@ static void times_are_cycles_and_cores_share_the_groups(void **state)
                 assert_same(x[3 + k], wanted[k], i, k);                                            \
         }                                                                                          \
     }
+// NOLINTEND(bugprone-macro-parentheses)
 
 static void assert_same(double got, double wanted, int row, int column)
 {
