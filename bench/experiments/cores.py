@@ -30,7 +30,9 @@ def measure(context: Context) -> Iterator[Row]:
     cpus = cpus_by_core()
     most = context.device["compute_units"]  # which a container's quota may hold below len(cpus)
     counts = [*(1 << power for power in range((most - 1).bit_length())), most]
-    setups = [replace(context.ours, cpus=frozenset(cpus[:count])) for count in counts]
+    # A background compile would take half of the first core, and flatter every other count.
+    general = replace(context.ours, environment={"ACCEL_SPECIALIZE": "0"})
+    setups = [replace(general, cpus=frozenset(cpus[:count])) for count in counts]
     print("\n" + format_row("ms (speed-up)", [f"{count} cores" for count in counts]))
     for job, results in compare(
         context.chosen(COMPUTE_BOUND + MEMORY_BOUND), setups, context.method
