@@ -31,7 +31,8 @@ def measure(context: Context) -> Iterator[Row]:
     most = context.device["compute_units"]  # which a container's quota may hold below len(cpus)
     counts = [*(1 << power for power in range((most - 1).bit_length())), most]
     # A background compile would take half of the first core, and flatter every other count.
-    general = replace(context.ours, environment={"ACCEL_SPECIALIZE": "0"})
+    environment = {**context.ours.environment, "ACCEL_SPECIALIZE": "0"}
+    general = replace(context.ours, environment=environment)
     setups = [replace(general, cpus=frozenset(cpus[:count])) for count in counts]
     print("\n" + format_row("ms (speed-up)", [f"{count} cores" for count in counts]))
     for job, results in compare(
