@@ -55,7 +55,7 @@ void example_figure(const char *name, double value)
 static void print_cell(double value, int decimals)
 {
     if (value > 0)
-        printf(" %10.*f", decimals, value);
+        printf(" %10.*f", value < 0.1 ? 5 : decimals, value); /* a simulated device is slow */
     else
         printf(" %10s", "-");
 }
