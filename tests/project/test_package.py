@@ -4,7 +4,9 @@ The last two build what git has committed. Only the subproject builds the compil
 of the work: both get the same files from git.
 """
 
+import platform
 import shutil
+import subprocess
 from pathlib import Path
 
 import pytest
@@ -26,10 +28,13 @@ revision = HEAD
 dependency_names = accel
 """
 
-from_git = pytest.mark.skipif(not (ROOT / ".git").exists(), reason="this is not a git checkout")
+HAS_COMMIT = (ROOT / ".git").exists() and not subprocess.call(
+    ["git", "rev-parse", "--quiet", "--verify", "HEAD"], cwd=ROOT, stdout=subprocess.DEVNULL
+)
+from_git = pytest.mark.skipif(not HAS_COMMIT, reason="this is not a git checkout")
 
 
-@pytest.mark.skipif(not shutil.which("dpkg-shlibdeps"), reason="dpkg-dev is not installed")
+@pytest.mark.skipif(platform.freedesktop_os_release()["ID"] != "debian", reason="not on Debian")
 def test_the_debian_package(tmp_path: Path) -> None:
     need_device("cpu")
     package = run(ROOT / "packaging/deb.sh", BUILD, tmp_path).stdout.strip()

@@ -36,6 +36,17 @@ def load(bare: Path, bundle: Path, device: str = "cpu", status: int = 0, **more:
     return run(bare / "shipped", bundle, status=status, cwd=None, ACCEL_DEVICE=device, **more)
 
 
+def check_results(bare: Path, bundle: Path, device: str) -> None:
+    need_device(device)
+    first = next(info for info in listing()["devices"] if info["backend"] == device)
+    if device == "opencl" and "NVIDIA" in first["vendor"]:
+        finished = load(bare, bundle, device, status=1)
+        assert "limit of 2^31 on global ids" in finished.stderr
+        assert finished.stdout == RESULTS[: RESULTS.index("4294967359")]
+    else:
+        assert load(bare, bundle, device).stdout == RESULTS
+
+
 @pytest.fixture(scope="module")
 def bundle(tmp_path_factory: pytest.TempPathFactory) -> Path:
     need_device("cpu")
@@ -54,13 +65,13 @@ def test_the_bare_installation_cannot_compile(bare: Path) -> None:
 def test_a_bundle_serves_overlapping_and_large_launches(
     bare: Path, bundle: Path, device: str
 ) -> None:
-    assert load(bare, bundle, device).stdout == RESULTS
+    check_results(bare, bundle, device)
 
 
 @pytest.mark.parametrize("device", MAIN_DEVICES)
 def test_version_1_still_opens(bare: Path, device: str) -> None:
     """If this fails, the stored format or a kernel's ABI has changed: see docs/bundles.md."""
-    assert load(bare, VERSION_1, device).stdout == RESULTS
+    check_results(bare, VERSION_1, device)
 
 
 def test_a_c_array_needs_no_file(bare: Path, tmp_path: Path) -> None:

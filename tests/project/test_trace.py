@@ -26,6 +26,11 @@ def slices(path: Path, name: str | None = None) -> list[Event]:
     return [event for event in events if event["ph"] == "X" and name in (None, event["name"])]
 
 
+def launches(path: Path, kernel: str) -> list[Event]:
+    """A variant's build has its kernel's name too."""
+    return [event for event in slices(path, kernel) if event["cat"] == "kernel"]
+
+
 def end(event: Event) -> float:
     return float(event["ts"] + event["dur"])
 
@@ -43,9 +48,9 @@ def test_a_trace_has_calls_on_threads_and_work_on_streams(device: str, tmp_path:
     assert len({event["tid"] for event in slices(trace, "accel_kernel_launch")}) == 2
     assert len(slices(trace, "accel_stream_wait")) == 1  # not those inside reads and writes
     assert [event["cat"] for event in slices(trace, "known.cl")] == ["build"]
-    assert len(slices(trace, "tiny")) == 300
+    assert len(launches(trace, "tiny")) == 300
 
-    kernels = slices(trace, "add_one")
+    kernels = launches(trace, "add_one")
     assert len(kernels) == 3 and len({kernel["tid"] for kernel in kernels}) == 2
     assert all(tracks[kernel["tid"]].startswith(device) for kernel in kernels)
     (up,), (down,) = slices(trace, "host to device"), slices(trace, "device to host")
@@ -72,7 +77,7 @@ def test_a_program_that_dies_leaves_a_trace_that_opens(tmp_path: Path) -> None:
     trace = tmp_path / "out.json"
     run(TRACED, 5000, "abort", status=-signal.SIGABRT, cwd=tmp_path, ACCEL_TRACE=trace)
     assert not json.loads(trace.read_text())["complete"]
-    assert len(slices(trace, "tiny")) > 2000
+    assert len(launches(trace, "tiny")) > 2000
     finished = run(ACCEL, "profile", TRACED, 5000, "abort", status=134, cwd=tmp_path)
     assert "tiny on cpu" in finished.stdout and "not finished" in finished.stderr
 
@@ -82,7 +87,7 @@ def test_a_limit_on_file_size_ends_only_the_trace(tmp_path: Path) -> None:
     run(TRACED, 1)  # so that the compiler, which has the limit too, need not run
     run("prlimit", "--fsize=600000", TRACED, 10_000, ACCEL_TRACE=trace)
     assert not json.loads(trace.read_text())["complete"]
-    assert 1000 < len(slices(trace, "tiny")) < 10_000
+    assert 1000 < len(launches(trace, "tiny")) < 10_000
 
 
 @pytest.mark.parametrize("variable", ["OMPI_COMM_WORLD_RANK", "PMI_RANK", "SLURM_PROCID"])
@@ -91,7 +96,7 @@ def test_each_rank_has_a_file(variable: str, tmp_path: Path) -> None:
         run("env", f"{variable}={rank}", TRACED, rank, ACCEL_TRACE=tmp_path / "out.json")
     files = sorted(tmp_path.iterdir())
     assert [file.name for file in files] == ["out.rank0.json", "out.rank3.json"]
-    assert [len(slices(file, "tiny")) for file in files] == [0, 3]
+    assert [len(launches(file, "tiny")) for file in files] == [0, 3]
     report = json.loads(run(ACCEL, "profile", "--json", "--read", *files).stdout)
     assert report["processes"] == 2
     assert {k["name"]: k["count"] for k in report["kernels"]} == {"add_one": 6, "tiny": 3}
@@ -99,7 +104,7 @@ def test_each_rank_has_a_file(variable: str, tmp_path: Path) -> None:
 
 def test_a_child_leaves_its_parents_file_alone(tmp_path: Path) -> None:
     run(TRACED, 7, "child", ACCEL_TRACE=tmp_path / "out.json")
-    counts = {file.name == "out.json": len(slices(file, "tiny")) for file in tmp_path.iterdir()}
+    counts = {path.name == "out.json": len(launches(path, "tiny")) for path in tmp_path.iterdir()}
     assert counts == {True: 7, False: 1}
 
 

@@ -11,6 +11,29 @@ enum { EXIT_SKIPPED = 77 };
 
 static const char *device_name;
 
+#ifdef __SANITIZE_ADDRESS__
+#include <sanitizer/lsan_interface.h>
+
+static pid_t first_process;
+
+__attribute__((constructor)) static void note_first_process(void)
+{
+    first_process = getpid();
+}
+
+/* PoCL's compiler leaks. libaccel is C, and the OpenCL objects that it owns come from calloc. */
+const char *__lsan_default_suppressions(void)
+{
+    return "leak:operator new";
+}
+
+/* In the child of a fork, what the parent's other threads hold would seem lost. */
+int __lsan_is_turned_off(void)
+{
+    return getpid() != first_process;
+}
+#endif
+
 static int fixture_open(void **state)
 {
     static struct fixture fixture;
