@@ -50,7 +50,7 @@ def test_the_suite_writes_a_table_and_a_plot_for_each_experiment(tmp_path: Path)
     need_device("opencl")
     need_built("bench/driver_opencl.so")
     experiments = ["kernels", "cores", "growth"]
-    options = ["--only", "triad", "--size", "small", "--seconds", 0, "--out", tmp_path]
+    options = ["--device=cpu", "--only=triad", "--size=small", "--seconds=0", "--out", tmp_path]
     run(*SUITE, *experiments, *options, "--no-plots")
     for name in experiments:
         rows = list(csv.DictReader((tmp_path / f"{name}.csv").read_text().splitlines()))

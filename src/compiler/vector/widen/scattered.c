@@ -1,12 +1,10 @@
 /* Gathers and scatters: an address for each lane. */
 #include "compiler/vector/widen/access.h"
 
+/* AVX2 has a gather too, but on Zen 5 it takes up to twice as long as separate loads. */
 static bool has_instruction(const struct access *access)
 {
-    const struct cpu_traits *cpu = &access->wave->unit->cpu;
-
-    return cpu->is_x86 && access->layout.element_bytes >= 4 &&
-           cpu->vector_bits >= (access->is_store ? 512 : 256);
+    return access->wave->unit->cpu.vector_bits == 512 && access->layout.element_bytes >= 4;
 }
 
 static void move_with_instruction(struct access *access)
