@@ -58,7 +58,12 @@ accel_lib = shared_library(
 accel_dep = declare_dependency(link_with: accel_lib, include_directories: public_include)
 meson.override_dependency('accel', accel_dep)
 
-install_headers('../../include/accel.h', '../../include/accel_backend.h', '../../include/accel_firmware.h')
+install_headers(
+  '../../include/accel.h',
+  '../../include/accel_args.h',
+  '../../include/accel_backend.h',
+  '../../include/accel_firmware.h',
+)
 
 # The library looks in accel/ beside itself. In the build tree, that is a folder of links.
 build_private_dir = meson.current_build_dir() / 'accel'
