@@ -128,12 +128,21 @@ static void llvms_faults_are_repaired(void **state)
     assert_false(yields("k.cl", bytes, "", "ld.global.nc.v4"));
 }
 
-static void an_approximation_of_a_constant_is_left_to_the_gpu(void **state)
+static void assert_left_to_the_gpu(const char *source)
 {
-    static const char source[] =
-        "kernel void k(global float *a, int n) { *a = native_sin((float)n); }";
     assert_false(yields("k.cl", source, "", "accel$zero"));
     assert_true(yields("k.cl", source, "--kernel k --argument 1=3", "accel$zero"));
+}
+
+static void an_approximation_of_a_constant_is_left_to_the_gpu(void **state)
+{
+    char libdevice[PATH_MAX];
+    assert_left_to_the_gpu(
+        "kernel void k(global float *a, int n) { *a = __nvvm_sin_approx_f((float)n); }");
+    /* Without libdevice, native_sin is a polynomial, which folds to the same bits. */
+    if (toolkit_find("nvvm/libdevice/libdevice.10.bc", libdevice))
+        assert_left_to_the_gpu(
+            "kernel void k(global float *a, int n) { *a = native_sin((float)n); }");
 }
 
 static void a_sum_after_a_loop_adds_no_work_to_the_loop(void **state)
